@@ -1,0 +1,3 @@
+from livepupil.cli.app import main
+
+main()

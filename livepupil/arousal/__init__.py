@@ -1,0 +1,1 @@
+"""From the corrected pupil to arousal."""

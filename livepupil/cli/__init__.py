@@ -1,0 +1,1 @@
+"""The `livepupil` command: one module for each subcommand."""

@@ -1,0 +1,1 @@
+"""Lab Streaming Layer plumbing that sources, outputs and the monitor share."""

@@ -1,0 +1,1 @@
+"""From a tracker's raw sizes to one clean diameter."""

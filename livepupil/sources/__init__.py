@@ -1,0 +1,1 @@
+"""Where eye samples and light come from: trackers, screens, streams and files."""
