@@ -1,0 +1,30 @@
+"""Write results as CSV."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from livepupil.atomic import write_atomically
+from livepupil.errors import LivepupilError
+from livepupil.signals import Floats
+
+
+def write_table(path: Path, columns: Sequence[str], chunks: Iterable[Floats]) -> None:
+    """Write a header and the rows, all or nothing. Numbers read back exactly; NaN is an empty cell."""
+    with write_atomically(path) as file:
+        file.write((",".join(columns) + "\n").encode())
+        for rows in chunks:
+            table = pl.from_numpy(rows, schema=list(columns), orient="row").fill_nan(None)
+            file.write(table.write_csv(include_header=False).encode())
+
+
+def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work is done, an output that is a folder or would replace one of the inputs."""
+    if output.is_dir():
+        raise LivepupilError(f"{output} is a folder. Give -o the name of a file.")
+    for path in inputs:
+        if path and (
+            path.resolve() == output.resolve() or (path.exists() and output.exists() and path.samefile(output))
+        ):
+            raise LivepupilError(f"The output would replace the input {path}. Give -o another name.")
