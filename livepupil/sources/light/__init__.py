@@ -1,0 +1,1 @@
+"""Light from screens, windows, cameras, videos and LSL streams."""

@@ -1,0 +1,74 @@
+"""The light of a video file, by its frames' own timestamps."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+
+from livepupil.errors import LivepupilError
+from livepupil.settings import Settings
+from livepupil.signals import Light, Luminances
+from livepupil.sources.light.decoded import FrameMeter
+
+FRAMES_PER_CHUNK = 32
+
+
+class Frame(NamedTuple):
+    time_s: float
+    duration_s: float
+    cd_m2: Luminances
+    aspect: float
+
+
+def read_video(path: Path | str, settings: Settings, start_s: float = 0.0) -> Iterator[Light]:
+    """The first frame is at `start_s`. Each holds until the next, and the last for its own duration."""
+    chunk: list[Frame] = []
+    for frame in read_frames(path, settings):
+        if chunk and (len(chunk) == FRAMES_PER_CHUNK or frame.aspect != chunk[0].aspect):
+            yield _as_light(chunk, start_s)
+            chunk = []
+        chunk.append(frame)
+    *others, last = chunk
+    if others:
+        yield _as_light(others, start_s)
+    yield _as_light([last], start_s, last.duration_s)
+
+
+def _as_light(frames: list[Frame], start_s: float, hold_s: float = float("inf")) -> Light:
+    time_s = start_s + np.array([frame.time_s for frame in frames])
+    return Light(time_s, np.stack([frame.cd_m2 for frame in frames]), hold_s, frames[0].aspect)
+
+
+def read_frames(path: Path | str, settings: Settings) -> Iterator[Frame]:
+    """At least one frame, at rising times from 0."""
+    try:
+        # An absolute path cannot be taken for a network address.
+        with av.open(str(Path(path).absolute()), metadata_errors="replace") as container:
+            stream = container.streams.best("video")
+            if not isinstance(stream, av.VideoStream):
+                raise LivepupilError("it holds no picture. Check the file name")
+            stream.thread_type = "AUTO"  # the next frames are decoded while this one is measured
+            yield from _timed_frames(container.decode(stream), stream, FrameMeter(stream, settings))
+    except av.FFmpegError as error:
+        raise LivepupilError(
+            f"Cannot read the video {path}: {error.strerror}. Check the file name, and that the file plays."
+        ) from error
+    except LivepupilError as error:
+        raise LivepupilError(f"Cannot read the video {path}: {str(error).rstrip('.')}.") from error
+
+
+def _timed_frames(frames: Iterator[av.VideoFrame], stream: av.VideoStream, meter: FrameMeter) -> Iterator[Frame]:
+    usual_duration_s = 1 / float(stream.guessed_rate or 25)
+    first_s = previous_s = None
+    for frame in frames:
+        if frame.pts is None or (previous_s is not None and frame.time < previous_s):
+            raise LivepupilError("its frames' timestamps are missing or run backwards. Encode it again as MP4")
+        if frame.time == previous_s:
+            continue
+        first_s, previous_s = frame.time if first_s is None else first_s, frame.time
+        duration_s = float(frame.duration * frame.time_base) if frame.duration and frame.time_base else usual_duration_s
+        yield Frame(frame.time - first_s, duration_s, *meter.measure(frame))
+    if first_s is None:
+        raise LivepupilError("it holds no frames. Check that the file plays")
