@@ -1,6 +1,7 @@
 """Average a luminance grid over regions of the visual field around the gaze."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ def _probe_directions() -> Floats:
     spread = (np.arange(4) + 0.5) / 4
     sectors = [(0.0, RING_EDGES_DEG[0], 0.0, 1.0)] + [
         (inner, outer, wedge / WEDGES, 1 / WEDGES)
-        for inner, outer in zip(RING_EDGES_DEG, RING_EDGES_DEG[1:], strict=False)
+        for inner, outer in pairwise(RING_EDGES_DEG)
         for wedge in range(WEDGES)
     ]
     probes = np.empty((REGIONS, 16), complex)
@@ -35,7 +36,7 @@ _PROBES = _probe_directions()
 # Which region each cell falls in, for one direction of gaze. It can be rebuilt from that direction at any time.
 REGION_MAP = np.dtype(
     [
-        ("view", "f8", (4,)),  # a FieldOfView
+        ("field_of_view", "f8", (4,)),  # a FieldOfView
         ("gaze", "f8", (2,)),  # tangents
         ("labels", "u1", (ROWS * COLUMNS,)),
         ("on_display", "f8", (REGIONS,)),
@@ -61,7 +62,7 @@ def _eye_axes(tangent_x: float, tangent_y: float) -> tuple[tuple[float, float, f
 @kernel
 def map_regions(region_map: Record) -> None:
     """Label the cells, and find how much of each region the display covers."""
-    view, labels = region_map.view, region_map.labels
+    view, labels = region_map.field_of_view, region_map.labels
     right, up, ahead = _eye_axes(region_map.gaze[0], region_map.gaze[1])
     left, cell_width = view[0], (view[1] - view[0]) / COLUMNS
     for row in range(ROWS):

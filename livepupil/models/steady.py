@@ -31,8 +31,10 @@ def watson_yellott(cd_m2: Any, field_deg2: float, age_years: float) -> Any:
 def lightness(relative_luminance: Any) -> Any:
     """CIE L*, from 0 for black to 100 for white."""
     knee = (6 / 29) ** 3
-    return 116 * np.cbrt(np.maximum(relative_luminance, knee)) - 16 + (29 / 3) ** 3 * np.minimum(
-        relative_luminance - knee, 0.0
+    return (
+        116 * np.cbrt(np.maximum(relative_luminance, knee))
+        - 16
+        + (29 / 3) ** 3 * np.minimum(relative_luminance - knee, 0.0)
     )
 
 

@@ -1,0 +1,138 @@
+"""An extended Kalman filter that learns the person's parameters from the log diameter.
+
+Arousal has states of its own, which take up whatever lacks the time course of a light response. They are never
+subtracted from the pupil: they only keep the parameters from learning arousal away.
+"""
+
+import math
+
+import numpy as np
+
+from livepupil.compiled import Record, kernel
+from livepupil.models.parameters import MAX_LEARNED, Parameter
+from livepupil.signals import Floats
+
+UPDATE_S = 0.1
+# After the parameters: the log diameter under the reference light, then arousal at three time scales.
+SIZE, DRIFT, TONIC, PHASIC = range(MAX_LEARNED, MAX_LEARNED + 4)
+STATES = PHASIC + 1
+UNKNOWN_SIZE_SD = 1.0
+
+NOISE = np.dtype(
+    [
+        (name, "f8")
+        for name in (
+            "sample_sd", "phasic_sd", "phasic_s", "tonic_sd", "tonic_s", "drift_sd_per_minute", "start_sd",
+            "misfit", "dilation_limit", "constriction_limit", "memory_s", "easing",
+        )
+    ],
+    align=True,
+)  # fmt: skip
+DEFAULT_NOISE = (0.01, 0.05, 3.0, 0.06, 40.0, 0.02, 0.2, 0.3, 1.5, 3.0, 1800.0, 0.3)
+
+LEARNER = np.dtype(
+    [
+        ("noise", NOISE),
+        ("spread", "f8", (MAX_LEARNED,)),
+        ("bounds", "f8", (2, MAX_LEARNED)),
+        ("population", "f8", (MAX_LEARNED,)),
+        ("mean", "f8", (STATES,)),
+        ("covariance", "f8", (STATES, STATES)),
+    ],
+    align=True,
+)
+
+
+def prepare_learner(learner: Record, parameters: list[Parameter]) -> None:
+    learned = parameters[:MAX_LEARNED]
+    learner["noise"] = DEFAULT_NOISE
+    learner["population"][: len(learned)] = [parameter.value for parameter in learned]
+    learner["spread"][: len(learned)] = [parameter.spread for parameter in learned]
+    learner["bounds"][:, : len(learned)] = np.transpose([(each.lowest, each.highest) for each in learned])
+    forget(learner)
+
+
+@kernel
+def _isolate(learner: Record, state: int, mean: float, sd: float) -> None:
+    learner.mean[state] = mean
+    learner.covariance[state, :] = 0.0
+    learner.covariance[:, state] = 0.0
+    learner.covariance[state, state] = sd**2
+
+
+@kernel
+def forget(learner: Record) -> None:
+    """Go back to the population's parameters."""
+    for parameter in range(MAX_LEARNED):
+        _isolate(learner, parameter, learner.population[parameter], learner.spread[parameter])
+
+
+@kernel
+def start(learner: Record, log_size: float, log_size_sd: float) -> None:
+    """Begin with a pupil whose light before now is unknown."""
+    _isolate(learner, SIZE, log_size, log_size_sd)
+    _isolate(learner, DRIFT, 0.0, 0.0)
+    _isolate(learner, TONIC, 0.0, learner.noise.tonic_sd)
+    _isolate(learner, PHASIC, 0.0, learner.noise.start_sd)
+
+
+@kernel
+def _relax(learner: Record, state: int, time_constant_s: float, sd: float) -> None:
+    kept = math.exp(-UPDATE_S / time_constant_s)
+    learner.mean[state] *= kept
+    for other in range(STATES):
+        learner.covariance[state, other] *= kept
+        learner.covariance[other, state] *= kept
+    learner.covariance[state, state] += sd**2 * (1 - kept**2)
+
+
+@kernel
+def wait(learner: Record, predicted_change: float) -> None:
+    """Let UPDATE_S pass, in which the model expects the log diameter to move by `predicted_change`."""
+    noise, covariance = learner.noise, learner.covariance
+    _relax(learner, PHASIC, noise.phasic_s, noise.phasic_sd)
+    _relax(learner, TONIC, noise.tonic_s, noise.tonic_sd)
+    covariance[PHASIC, PHASIC] += (noise.misfit * predicted_change) ** 2  # no two responses to a light are alike
+    covariance[DRIFT, DRIFT] += noise.drift_sd_per_minute**2 * UPDATE_S / 60
+    for parameter in range(MAX_LEARNED):
+        # People change, but doubt never outgrows the population's spread, however long the light stays still.
+        room = learner.spread[parameter] ** 2 - covariance[parameter, parameter]
+        covariance[parameter, parameter] += max(room, 0.0) * UPDATE_S / noise.memory_s
+
+
+@kernel
+def learn(learner: Record, slopes: Floats, observed: float) -> None:
+    """Take in `observed` = slopes · parameters + size + arousal + noise."""
+    mean, covariance, noise = learner.mean, learner.covariance, learner.noise
+    gains = np.zeros(STATES)
+    surprise, variance = observed, noise.sample_sd**2
+    for state in range(STATES):
+        for other in range(STATES):
+            gains[state] += covariance[state, other] * (slopes[other] if other < MAX_LEARNED else 1.0)
+        slope = slopes[state] if state < MAX_LEARNED else 1.0
+        surprise -= slope * mean[state]
+        variance += slope * gains[state]
+
+    # A large surprise is put down to arousal, and more readily so if it is a dilation.
+    limit = noise.dilation_limit if surprise > 0 else noise.constriction_limit
+    excess = max(abs(surprise) * math.sqrt(variance) / limit - variance, 0.0)
+    covariance[PHASIC, PHASIC] += excess
+    gains[PHASIC] += excess
+    variance += excess
+
+    for state in range(STATES):
+        mean[state] += gains[state] * surprise / variance
+        for other in range(STATES):
+            covariance[state, other] -= gains[state] * gains[other] / variance
+    for parameter in range(MAX_LEARNED):
+        mean[parameter] = min(max(mean[parameter], learner.bounds[0, parameter]), learner.bounds[1, parameter])
+
+
+@kernel
+def doubt(learner: Record, slopes: Floats) -> float:
+    """Standard deviation of slopes · parameters."""
+    variance = 0.0
+    for parameter in range(MAX_LEARNED):
+        for other in range(MAX_LEARNED):
+            variance += slopes[parameter] * learner.covariance[parameter, other] * slopes[other]
+    return math.sqrt(max(variance, 0.0))

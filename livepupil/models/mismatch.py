@@ -1,0 +1,56 @@
+"""Notice light that varies plenty and explains nothing, such as that of the wrong monitor.
+
+It regresses the pupil's half-second changes on the population model's, which no learning can have flattened.
+"""
+
+import math
+
+import numpy as np
+
+from livepupil.compiled import Record, kernel
+
+SPAN_UPDATES = 5
+# The evidence fades as the light moves, so that a still picture neither raises nor clears the alarm.
+MEMORY = 0.5  # in squared log diameter
+MAX_CHANGE = 0.1  # no single flash outweighs the rest
+ENOUGH_LIGHT = 0.15
+WEAKEST_RESPONSE = 0.25
+STANDARD_ERRORS = 1.5
+
+MISMATCH = np.dtype(
+    [
+        ("updates", "i8"),
+        ("recent", "f8", (SPAN_UPDATES, 2)),
+        ("light", "f8"),
+        ("shared", "f8"),
+        ("scatter", "f8"),
+        ("raised", "?"),
+    ],
+    align=True,
+)
+
+
+@kernel
+def check(state: Record, expected: float, observed: float) -> bool:
+    """Take one update's log diameters (NaN if lost), and return whether the verdict changed."""
+    state.updates += 1
+    before = state.recent[state.updates % SPAN_UPDATES]
+    light, pupil = expected - before[0], observed - before[1]
+    before[0], before[1] = expected, observed
+    if state.updates <= SPAN_UPDATES or math.isnan(light + pupil):
+        return False
+    shrink = MAX_CHANGE / max(abs(light), MAX_CHANGE)
+    light, pupil = light * shrink, pupil * shrink
+    kept = 1 - light**2 / MEMORY
+    state.light = kept * state.light + light**2
+    state.shared = kept * state.shared + light * pupil
+    if state.light < 1e-9:
+        return False
+    slope = state.shared / state.light
+    state.scatter = kept**2 * state.scatter + SPAN_UPDATES * (light * (pupil - slope * light)) ** 2
+    margin = STANDARD_ERRORS * math.sqrt(state.scatter) / state.light
+    changed = slope - margin > WEAKEST_RESPONSE if state.raised else slope + margin < WEAKEST_RESPONSE
+    if changed and state.light > ENOUGH_LIGHT:
+        state.raised = not state.raised
+        return True
+    return False
