@@ -1,0 +1,105 @@
+"""See which streams there are, and pick the one that the user means.
+
+Names are compared here and never put into an LSL query, so any text is safe.
+"""
+
+import socket
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import pylsl
+from pylsl.util import LostError
+from pylsl.util import TimeoutError as LslTimeoutError
+
+from livepupil.errors import LivepupilError
+from livepupil.lsl.description import StreamDescription
+
+# liblsl asks its KnownPeers 0.5 s into a search.
+SEARCH_S = 0.65
+ANSWER_TIMEOUT_S = 2.0
+NETWORK_ADVICE = (
+    "For another computer, open UDP 16571 and TCP and UDP 16572-16604 in both firewalls, "
+    "or list it under KnownPeers in lsl_api.cfg."
+)
+
+
+class Unavailable(LivepupilError):
+    """The stream is not there or does not answer; it may do so later."""
+
+
+class Sighting(NamedTuple):
+    """A stream as a search returns it: without its channels' metadata."""
+
+    stream: StreamDescription
+    info: pylsl.StreamInfo
+
+
+def sightings(infos: Iterable[pylsl.StreamInfo]) -> list[Sighting]:
+    seen = []
+    for info in infos:
+        with suppress(LivepupilError):  # one stream with a damaged description must not hide the others
+            seen.append(Sighting(StreamDescription.from_xml(info.as_xml()), info))
+    return sorted(seen, key=lambda each: (each.stream.address, each.stream.source_id))
+
+
+def visible_streams(search_s: float = SEARCH_S) -> list[Sighting]:
+    return sightings(pylsl.resolve_streams(search_s))
+
+
+def full_description(sighting: Sighting) -> StreamDescription:
+    """Ask the sender for its channels' metadata, without subscribing to its samples."""
+    inlet = pylsl.StreamInlet(sighting.info, max_buflen=1, recover=False)
+    try:
+        return StreamDescription.from_xml(inlet.info(ANSWER_TIMEOUT_S).as_xml())
+    except (LostError, LslTimeoutError) as error:
+        raise not_answering(sighting.stream) from error
+
+
+def not_answering(stream: StreamDescription) -> Unavailable:
+    return Unavailable(f"{stream.address} is listed but does not answer. {NETWORK_ADVICE}")
+
+
+def is_local(stream: StreamDescription) -> bool:
+    return stream.host.lower() == socket.gethostname().lower()
+
+
+def is_named(stream: StreamDescription, wanted: str) -> bool:
+    """A bare name means this computer's stream: at a LAN event, the neighbour's has the same name."""
+    name, _, host = wanted.rpartition("@")
+    if name and name in (stream.name, stream.source_id) and host.lower() == stream.host.lower():
+        return True
+    return wanted == stream.source_id or (wanted == stream.name and is_local(stream))
+
+
+def listing(streams: Sequence[StreamDescription], at_most: int = 12) -> str:
+    """The streams, each in words that select it."""
+    addresses = [stream.address for stream in streams]
+    names = [
+        f"{stream.source_id}@{stream.host} (named {stream.name})"
+        if stream.source_id and addresses.count(stream.address) > 1
+        else stream.address
+        for stream in streams[:at_most]
+    ]
+    return ", ".join(names) + (f" and {len(streams) - at_most} more" if len(streams) > at_most else "") or "none"
+
+
+def only_one(candidates: Sequence[Sighting], what: str) -> Sighting:
+    if len(candidates) > 1:
+        raise LivepupilError(
+            f"There are several {what}: {listing([each.stream for each in candidates])}. Name one as NAME@HOST or "
+            "SOURCE_ID@HOST; if they are all alike, stop the others."
+        )
+    return candidates[0]
+
+
+def pick_named(wanted: str, seen: Sequence[Sighting]) -> Sighting:
+    """The stream that `wanted` names: NAME, NAME@HOST, SOURCE_ID or SOURCE_ID@HOST."""
+    if named := [each for each in seen if is_named(each.stream, wanted)]:
+        return only_one(named, f"streams called {wanted!r}")
+    if elsewhere := [each.stream for each in seen if each.stream.name == wanted]:
+        raise Unavailable(
+            f"No stream {wanted!r} on this computer. To use another computer's, name it in full: {listing(elsewhere)}."
+        )
+    visible = listing([each.stream for each in seen])
+    raise Unavailable(f"No stream {wanted!r} yet (visible: {visible}). Start its sender. {NETWORK_ADVICE}")

@@ -1,0 +1,1 @@
+"""Eye trackers: what their channels mean, and reading them live."""
