@@ -51,6 +51,17 @@ class Health(TypedDict):
     warnings: list[str]  # what is wrong now, in words for the experimenter
 
 
+class ReplayPoint(TypedDict):
+    """Where the daemon stood in each stream, and what its pipeline held there."""
+
+    eye_time_s: float  # of the newest sample on `_pupil`, or of the first if that is about to be published
+    samples_at_eye_time: int
+    light_time_s: float  # later samples on `_light` are of steps that are still to run
+    waiting_commands: int  # in the snapshot, and not yet acknowledged
+    eye_format: dict[str, Any]
+    snapshot: dict[str, Any]  # only the engine that wrote it can read it; all the rest outlasts releases
+
+
 class State(TypedDict):
     version: int  # of this layout
     livepupil: str
@@ -62,7 +73,7 @@ class State(TypedDict):
     sources: dict[str, dict[str, Any]]  # "tracker" and "light", as each describes itself
     pupil_unit: Literal["mm", "au"] | None  # None until a tracker is found
     health: Health
-    replay: dict[str, Any]
+    replay: ReplayPoint | None  # None until a tracker is found
 
 
 def encode_event(event: Event) -> str:

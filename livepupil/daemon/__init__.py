@@ -1,0 +1,1 @@
+"""The live loop: sources in, one pipeline, outlets out."""
