@@ -1,0 +1,71 @@
+"""`livepupil demo`"""
+
+import os
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from livepupil.errors import LivepupilError
+from livepupil.lsl.local import confine_to_this_computer
+from livepupil.monitor.launch import start_monitor
+
+if TYPE_CHECKING:
+    from livepupil.simulation.demo import Outcome
+
+SEED, RATE_HZ = 0, 120.0
+
+
+def demo(
+    seconds: Annotated[int, typer.Option(min=3, max=3600, help="How long the participant plays.")] = 60,
+    monitor: Annotated[bool, typer.Option("--monitor", help="Watch it in the live window.")] = False,
+    name: Annotated[str | None, typer.Option(help="Name of the daemon's streams.", show_default="demo-PID")] = None,
+    local: Annotated[
+        bool, typer.Option("--local/--network", help="With --network, LabRecorder and other computers can see it.")
+    ] = True,
+) -> None:
+    """Send a simulated participant through real LSL and the real daemon. Needs no tracker or screen."""
+    if local:
+        confine_to_this_computer()
+    name = name or f"demo-{os.getpid()}"
+    print("A simulated participant plays a generated game, and livepupil removes the light from their pupil.")
+    print(f"The results are on the LSL streams {name}_pupil and {name}_arousal. Ctrl-C stops early.", flush=True)
+    if outcome := _run(name, seconds, monitor):
+        _report(outcome)
+
+
+def _run(name: str, seconds: int, monitor: bool) -> "Outcome | None":
+    from rich.progress import Progress
+
+    from livepupil.daemon.stopping import StopRequest
+    from livepupil.simulation.broadcast import Broadcast
+    from livepupil.simulation.demo import connect, ended_on_exit, play, running_daemon
+
+    stop = StopRequest()
+    with ExitStack() as stack:
+        progress = stack.enter_context(Progress(transient=True))
+        task = progress.add_task("Starting (the first start compiles for a minute)", total=None)
+        broadcast = Broadcast(name, SEED, RATE_HZ)
+        check_daemon = stack.enter_context(running_daemon(name, broadcast))
+        if monitor:
+            stack.enter_context(ended_on_exit(start_monitor(name)))
+
+        def carry_on(played_s: float = 0.0) -> bool:
+            if not stop.made:  # Ctrl-C ends the daemon too
+                check_daemon()
+            progress.update(task, completed=played_s)
+            return played_s < seconds and not stop.made
+
+        if pupil := connect(name, broadcast, carry_on):
+            progress.reset(task, description="Playing", total=seconds)
+        outcome = pupil and play(broadcast, pupil, carry_on)
+    if not (outcome or stop.made):
+        raise LivepupilError("Too few usable samples came back to judge. Try more --seconds, or `livepupil doctor`.")
+    return outcome
+
+
+def _report(outcome: "Outcome") -> None:
+    print(f"\nSimulated data: {outcome.samples} samples came back, {outcome.usable_samples} of them usable.")
+    print("How well each follows the true (simulated) arousal:\n")
+    for title, agreement in (("raw pupil", outcome.raw), ("corrected pupil", outcome.corrected)):
+        print(f"  {title:<16} r = {agreement.correlation:5.2f}   error {agreement.error_mm:.2f} mm")
