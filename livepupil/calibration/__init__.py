@@ -1,0 +1,1 @@
+"""Show known light to a participant, and fit their model to the response."""
