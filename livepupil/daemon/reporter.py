@@ -37,6 +37,7 @@ class Reporter:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self.has_begun = False
+        self._first_eye_s = -math.inf
         self.light_time_s = -math.inf
         self.waiting_commands = 0
         self.meter = HealthMeter(local_clock())
@@ -47,7 +48,7 @@ class Reporter:
         self._state_is_read = False
 
     def begin(self, first_eye_s: float) -> None:
-        self.has_begun = True
+        self.has_begun, self._first_eye_s = True, first_eye_s
         self.meter.newest_s, self.light_time_s = first_eye_s, first_eye_s - 2 * LIGHT_LAG_S
 
     def announce(self, event: Event) -> None:
@@ -119,6 +120,7 @@ class Reporter:
 
     def _replay_point(self) -> ReplayPoint:
         return ReplayPoint(
+            first_eye_time_s=self._first_eye_s,
             eye_time_s=self.meter.newest_s,
             samples_at_eye_time=self.meter.samples_at_newest,
             light_time_s=self.light_time_s,

@@ -15,6 +15,7 @@ from pylsl import local_clock
 
 from livepupil.errors import LivepupilError
 from livepupil.outputs import xdf
+from livepupil.outputs.streams import LOCAL_CLOCK_TAG
 from livepupil.signals import Floats
 
 _WRITE_INTERVAL_S = 0.25
@@ -59,6 +60,7 @@ class Recorder:
         # Trackers declare false rates and leave gaps; readers would "dejitter" the timestamps to fit.
         for rate in info.findall("nominal_srate"):
             rate.text = "0"
+        ElementTree.SubElement(info, LOCAL_CLOCK_TAG).text = "true"
         layout = ("name", "type", "source_id", "channel_count", "channel_format", "desc")
         key = tuple(ElementTree.tostring(part, "unicode") for tag in layout for part in info.findall(tag))
         if key not in self._streams:

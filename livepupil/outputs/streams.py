@@ -9,6 +9,8 @@ from livepupil.signals import FEEDBACK_CHANNELS, LIGHT_CHANNELS, OUTPUT_COLUMNS,
 STATE_VERSION = 1
 FEEDBACK_RATE_HZ = 30
 STATE_INTERVAL_S = 5.0
+# In livepupil's own recordings, each stream's header has this element: the tracker's timestamps are already mended.
+LOCAL_CLOCK_TAG = "on_local_clock"
 
 
 class Stream(NamedTuple):
@@ -54,6 +56,7 @@ class Health(TypedDict):
 class ReplayPoint(TypedDict):
     """Where the daemon stood in each stream, and what its pipeline held there."""
 
+    first_eye_time_s: float  # of this run
     eye_time_s: float  # of the newest sample on `_pupil`, or of the first if that is about to be published
     samples_at_eye_time: int
     light_time_s: float  # later samples on `_light` are of steps that are still to run
