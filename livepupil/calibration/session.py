@@ -15,12 +15,14 @@ from livepupil.errors import LivepupilError
 from livepupil.light.grid import GridMeter
 from livepupil.models.person import load_if_present
 from livepupil.monitor.application import start_qt
+from livepupil.monitor.series import between
 from livepupil.pipeline.hindsight import fit_person
 from livepupil.settings import Settings
 from livepupil.signals import EyeFormat, Floats, Light
 from livepupil.sources.trackers.live import Tracker, open_tracker
 
 TRACKER_WAIT_S = 15.0
+SETTLING_S = 4.0  # at first the pupil still answers whatever was on the screen before
 _PULL_S = 0.01
 
 
@@ -34,7 +36,7 @@ def calibrate_into(path: Path, eye: str | None, screen: int, seconds: float, set
             print("Looking for the eye tracker.", flush=True)
             eye_format = _wait_for_tracker(tracker)
             eye_rows, light = _record(window, tracker, settings, seconds)
-        check_coverage(eye_rows, seconds)
+        check_coverage(eye_rows, seconds - SETTLING_S)
         print("Fitting (the first time, this compiles for a minute).", flush=True)
         return keep_if_good(fit_person(settings, [(eye_format, [eye_rows], [light])]).person, path)
 
@@ -68,6 +70,5 @@ def _record(window: SlideWindow, tracker: Tracker, settings: Settings, seconds: 
             QApplication.processEvents()
             if not window.isVisible():
                 raise LivepupilError("The calibration was stopped. Nothing was saved.")
-    return np.concatenate(eye_chunks), Light(
-        np.array(shown_s), grids[: len(shown_s)], aspect=window.width() / window.height()
-    )
+    eye_rows = between(np.concatenate(eye_chunks), shown_s[0] + SETTLING_S, np.inf)
+    return eye_rows, Light(np.array(shown_s), grids[: len(shown_s)], aspect=window.width() / window.height())

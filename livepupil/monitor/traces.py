@@ -23,8 +23,8 @@ class Strip(pg.PlotItem):
     def __init__(self, title: str, colours: dict[str, str], least_span: float) -> None:
         super().__init__(enableMenu=False)
         self._title, self._colours, self._least_span = title, colours, least_span
-        self.curves = [pg.PlotCurveItem(pen=pg.mkPen(colour, width=em(0.14))) for colour in colours.values()]
-        for curve in self.curves:
+        self._lines = [pg.PlotCurveItem(pen=pg.mkPen(colour, width=em(0.14))) for colour in colours.values()]
+        for curve in self._lines:
             curve.setSegmentedLineMode("on")  # thick lines are several times slower as one path
             self.addItem(curve)
         self.setMouseEnabled(False, False)
@@ -48,7 +48,7 @@ class Strip(pg.PlotItem):
 
     def draw(self, time_s: Floats, columns: Sequence[Floats], longest_join_s: float) -> None:
         joins = np.diff(time_s, append=np.inf) < longest_join_s
-        for curve, values in zip(self.curves, columns, strict=True):
+        for curve, values in zip(self._lines, columns, strict=True):
             known = np.isfinite(values)
             curve.setData(time_s, np.where(known, values, 0), connect=joins & known & np.roll(known, -1))
         self._frame(np.concatenate(columns))
