@@ -10,7 +10,8 @@ from pylsl import local_clock
 
 from livepupil.lsl.description import StreamDescription
 from livepupil.lsl.discovery import pick_named
-from livepupil.lsl.finder import Finder, Link, Pick, Reader
+from livepupil.lsl.finder import Finder, Pick
+from livepupil.lsl.link import Keeper, Link, Reader
 from livepupil.lsl.timeline import Samples, Timeline
 from livepupil.signals import Event
 
@@ -19,23 +20,14 @@ REPORT_INTERVAL_S = 1.0
 _IDLE_S = 0.02
 
 
-class Inlet(Generic[Reader]):
-    """Reads the stream that `wanted` names, or that `pick` chooses. Use it from one thread.
+class Receiver(Generic[Reader]):
+    """Reads whatever link `keeper` has, from one thread.
 
-    `prepare` is given each run of the sender, on another thread. It raises LivepupilError if the stream is no use;
-    what it returns is `link.reader` while that run's samples are pulled. Events are `<role>_found`, `<role>_lost`,
-    `clock_step` and `samples_dropped`. A second's silence is a loss; with `may_be_silent`, a stream of no declared
-    rate is lost only when its sender stops answering.
+    Events are `<role>_found`, `<role>_lost`, `clock_step` and `samples_dropped`. A second's silence is a loss; with
+    `may_be_silent`, a stream of no declared rate is lost only when its sender stops answering.
     """
 
-    def __init__(
-        self,
-        wanted: str,
-        role: str,
-        prepare: Callable[[StreamDescription], Reader],
-        pick: Pick | None = None,
-        may_be_silent: bool = False,
-    ) -> None:
+    def __init__(self, keeper: Keeper[Reader], role: str, may_be_silent: bool = False) -> None:
         self.link: Link[Reader] | None = None
         self._role = role
         self._may_be_silent = may_be_silent
@@ -44,7 +36,7 @@ class Inlet(Generic[Reader]):
         self._events: list[Event] = []
         self._reported_steps = self._reported_dropped = 0
         self._report_due_s = 0.0
-        self._finder = Finder(wanted, pick or partial(pick_named, wanted), prepare)
+        self._keeper = keeper
 
     @property
     def dropped(self) -> int:
@@ -52,14 +44,15 @@ class Inlet(Generic[Reader]):
 
     def pull(self, timeout_s: float) -> Samples:
         """Returns as soon as there is a sample, and may return nothing early. Times never go back."""
-        link = self._finder.link
+        link = self._keeper.link
         if link is not self.link:
             self._note_loss()
             self._timeline.restart()
             self.link = link
         if link is None or link.connection.lost:
-            if self._finder.error:
-                raise self._finder.error
+            self._note_loss()
+            if self._keeper.error:
+                raise self._keeper.error
             time.sleep(min(timeout_s, _IDLE_S))
             return NOTHING
         stamps, values = link.connection.pull(timeout_s)
@@ -99,11 +92,11 @@ class Inlet(Generic[Reader]):
     def describe(self) -> dict[str, Any]:
         """`status` is waiting, receiving or lost; unless it is receiving, `problem` says what to check."""
         if self.link is None:
-            return {"status": "waiting", "problem": self._finder.problem}
+            return {"status": "waiting", "problem": self._keeper.problem}
         stream = self.link.stream
         return {
             "status": "receiving" if self.receiving else "lost" if self._timeline.last_s > -np.inf else "waiting",
-            "problem": None if self.receiving else self._finder.problem,
+            "problem": None if self.receiving else self._keeper.problem,
             "stream": stream.name,
             "host": stream.host,
             "source_id": stream.source_id,
@@ -113,5 +106,23 @@ class Inlet(Generic[Reader]):
         }
 
     def close(self) -> None:
-        self._finder.close()
+        self._keeper.close()
         self.link = None
+
+
+class Inlet(Receiver[Reader]):
+    """Reads the LSL stream that `wanted` names, or that `pick` chooses.
+
+    `prepare` is given each run of the sender, on another thread. It raises LivepupilError if the stream is no use;
+    what it returns is `link.reader` while that run's samples are pulled.
+    """
+
+    def __init__(
+        self,
+        wanted: str,
+        role: str,
+        prepare: Callable[[StreamDescription], Reader],
+        pick: Pick | None = None,
+        may_be_silent: bool = False,
+    ) -> None:
+        super().__init__(Finder(wanted, pick or partial(pick_named, wanted), prepare), role, may_be_silent)

@@ -11,6 +11,8 @@ MAX_AHEAD_S = 0.25  # no sample is taken later than it arrives; this allows for 
 MAX_DELAY_S = 2.0  # a first sample that is older than this is on another clock
 MAX_GAP_S = 1.0  # samples closer than this follow on from each other, so an old one is merely late
 PATIENCE_S = 0.15  # strange timestamps that go on for longer are a clock step, not strays
+BACKLOG_PATIENCE_S = 1.5
+MAX_PACE = 300  # timestamps that run this many times too fast are not in seconds
 MAX_HELD = 200_000
 DRIFT_WINDOW_S = 2.0
 MAX_DRIFT = 2e-4
@@ -33,7 +35,7 @@ class Timeline:
     """Times never go back. Duplicates, stragglers and stray timestamps are dropped and counted.
 
     When the timestamps leave the local clock for good, they are shifted so that the promptest sample is dated by its
-    arrival. The sender's own spacing is kept.
+    arrival. The sender's own spacing is kept, unless its timestamps are not in seconds.
     """
 
     def __init__(self) -> None:
@@ -43,6 +45,7 @@ class Timeline:
         self.last_s = -np.inf
         self._last_values: NDArray = np.empty(0)
         self._held: list[_Held] = []
+        self._by_arrival = False
         self._window_end_s = -np.inf
         self._least_age_s = np.inf
 
@@ -50,10 +53,13 @@ class Timeline:
         """A new run of the sender has a clock of its own."""
         self.dropped += len(self._held)
         self._held.clear()
-        self.shift_s = 0.0
+        self.shift_s, self._by_arrival = 0.0, False
 
     def admit(self, stamps: Floats, values: NDArray, offset_s: float, now_s: float) -> Samples:
         """`offset_s` is LSL's estimate of the difference between the two computers' clocks."""
+        if self._by_arrival:
+            self.last_s = max(self.last_s, now_s)
+            return Samples(np.full(len(stamps), self.last_s), stamps, values)
         total_s = offset_s + self.shift_s
         time_s = stamps + total_s if total_s else stamps
         first_s, newest_s = time_s.item(0), time_s.item(-1)
@@ -78,14 +84,21 @@ class Timeline:
                 continue
             self._held.append(_Held(now_s, stamp + offset_s, stamp, row))
             # An irregular stream that is pushed in chunks has one timestamp for each chunk.
-            if self._follows(time_s, now_s) or (time_s == self.last_s and len(self._held) == 1 and self._is_new(row)):
+            same_chunk = time_s == self.last_s and len(self._held) == 1 and now_s - time_s < PATIENCE_S
+            if same_chunk or self._follows(time_s, now_s):
                 kept += self._release(time_s)
-        if len(self._held) > 1 and now_s - self._held[0].arrived_s >= PATIENCE_S:
+        if len(self._held) > 1 and self._has_waited_enough():
             self._reanchor()
             kept += self._release(self._held[-1].time_s + self.shift_s)
         if not kept:
             return Samples(stamps[:0], stamps[:0], values[:0])
         return Samples(*(np.array(column) for column in zip(*kept, strict=True)))
+
+    def _has_waited_enough(self) -> bool:
+        first, newest = self._held[0], self._held[-1]
+        waited_s = newest.arrived_s - first.arrived_s
+        catching_up = newest.time_s - first.time_s > 3 * waited_s  # a backlog may yet reach the present
+        return waited_s >= (BACKLOG_PATIENCE_S if catching_up else PATIENCE_S)
 
     def _is_new(self, values: NDArray) -> bool:
         return values.tobytes() != self._last_values.tobytes()
@@ -93,10 +106,9 @@ class Timeline:
     def _release(self, until_s: float) -> list[tuple[float, float, NDArray]]:
         """Let out those of the held samples that fit in before `until_s`, and drop the rest."""
         kept = []
-        for held in self._held:
-            time_s = held.time_s + self.shift_s
-            # A sample from long before anything else is a stray, however well it fits in.
-            alone = until_s - time_s > MAX_DELAY_S and len(self._held) < 10
+        times_s = [held.time_s + self.shift_s for held in self._held]
+        for held, time_s, next_s in zip(self._held, times_s, [*times_s[1:], until_s], strict=True):
+            alone = abs(next_s - time_s) > MAX_DELAY_S  # a stray, however well it fits in
             fits = self.last_s < time_s or (time_s == self.last_s and self._is_new(held.values))
             if fits and time_s <= until_s + 1e-6 and not alone:
                 kept.append((time_s, held.stamp, held.values))
@@ -111,6 +123,8 @@ class Timeline:
         least_age_s = float(ages_s[np.abs(ages_s - ages_s[-1]) < MAX_GAP_S].min())
         on_lsl_clock = -MAX_AHEAD_S <= ages_s[-1] < MAX_DELAY_S and newest.time_s > self.last_s
         self.shift_s = 0.0 if on_lsl_clock else least_age_s
+        interval_s = (newest.arrived_s - self._held[0].arrived_s) / len(self._held)
+        self._by_arrival = bool(np.median(np.diff([held.stamp for held in self._held])) > MAX_PACE * interval_s)
         self.steps += 1
         self._window_end_s, self._least_age_s = newest.arrived_s + DRIFT_WINDOW_S, np.inf
 

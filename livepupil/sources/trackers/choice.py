@@ -43,12 +43,15 @@ def decoder_for(stream: StreamDescription, settings: Settings) -> Decoder:
             "Send the eye channels in a stream of their own."
         )
     decoder = Decoder(profile_for(stream, settings), stream, settings)
-    if stream.declared_rate_hz > MAX_RATE_HZ:
-        raise LivepupilError(
-            f"{stream.address} declares {stream.declared_rate_hz:g} Hz; the limit is {MAX_RATE_HZ:g} Hz. "
-            "Lower the tracker's rate."
-        )
+    refuse_excessive_rate(stream, stream.declared_rate_hz)
     return decoder
+
+
+def refuse_excessive_rate(stream: StreamDescription, rate_hz: float) -> None:
+    if rate_hz > MAX_RATE_HZ:
+        raise LivepupilError(
+            f"{stream.address} runs at {rate_hz:g} Hz, and the limit is {MAX_RATE_HZ:g} Hz. Lower the tracker's rate."
+        )
 
 
 class TrackerPicker:

@@ -146,6 +146,14 @@ class Openness(Reading):
     wide_open: float = Field(1.0, gt=0)
 
 
+class Geometry(Table):
+    """Channels that measure the set-up. Each is named after the setting that it stands in for."""
+
+    screen_width_cm: Channel | None = None
+    screen_height_cm: Channel | None = None
+    distance_cm: Channel | None = None
+
+
 class Match(Table):
     """What else a stream must have for the profile to be picked unasked. The highest priority wins."""
 
@@ -178,6 +186,7 @@ class Profile(Table):
     pupil: OneOrMore[Pupil] = Field(min_length=1)
     gaze: OneOrMore[Gaze] = ()
     openness: OneOrMore[Openness] = ()
+    geometry: Geometry = Field(default_factory=Geometry)
 
     def missing_from(self, stream: StreamDescription) -> Selector | None:
         """A channel that the profile needs and `stream` lacks."""
