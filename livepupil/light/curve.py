@@ -7,34 +7,42 @@ import numpy as np
 
 from livepupil.signals import Luminances
 
+Polynomial = tuple[np.float32, ...]  # highest power first, with no constant term
+
 CODES = np.arange(256.0)
-# A cell may be off by 1% or by 0.05 cd/m². Allowing each code under half of both keeps any mixture within the larger.
+CHANNEL_SHARES = (0.2126, 0.7152, 0.0722)  # of white's luminance: the red, green and blue of sRGB and BT.709
+# A cell may be off by 1% or by 0.05 cd/m². Spending under half of both keeps any mixture of pixels within the larger.
 RELATIVE_TOLERANCE = 0.0049
-ABSOLUTE_TOLERANCE_CD_M2 = 0.0245
+TOLERANCE_PER_CHANNEL_CD_M2 = 0.0245 / 3
 DEGREES = range(3, 8)
 
 
 class Curve(NamedTuple):
-    """Luminance above black for each code; one of the two forms is None.
+    """The luminance above black that each code of red, green and blue adds, in one of two forms; the other is None.
 
-    A polynomial vectorises and a table does not, so the table serves only the displays that no polynomial fits.
+    Polynomials vectorise and tables do not, so tables serve only the displays that no polynomial fits.
     """
 
-    coefficients: tuple[np.float32, ...] | None  # highest power first, with no constant term
-    table: Luminances | None
+    polynomials: tuple[Polynomial, ...] | None
+    tables: Luminances | None
 
 
 @cache
-def display_curve(white_cd_m2: float, black_cd_m2: float, gamma: float) -> Curve:
-    exact = (white_cd_m2 - black_cd_m2) * (CODES / 255) ** gamma
-    tolerance = RELATIVE_TOLERANCE * (exact + black_cd_m2) + ABSOLUTE_TOLERANCE_CD_M2
+def display_curve(white_above_black_cd_m2: float, gamma: float) -> Curve:
+    exact = np.outer(CHANNEL_SHARES, white_above_black_cd_m2 * (CODES / 255) ** gamma)
+    polynomials = tuple(map(_shortest_polynomial, exact))
+    return Curve(polynomials, None) if all(polynomials) else Curve(None, exact.astype(np.float32))
+
+
+def _shortest_polynomial(exact: np.ndarray) -> Polynomial:
+    """Empty if none is close enough."""
+    tolerance = RELATIVE_TOLERANCE * exact + TOLERANCE_PER_CHANNEL_CD_M2
     for degree in DEGREES:
         powers = np.arange(degree, 0, -1)
-        terms = (CODES[:, None] / 255) ** powers / tolerance[:, None]
-        coefficients, worst_error = _minimax(terms, exact / tolerance)
+        coefficients, worst_error = _minimax((CODES[:, None] / 255) ** powers / tolerance[:, None], exact / tolerance)
         if worst_error <= 1:
-            return Curve(tuple((coefficients / 255.0**powers).astype(np.float32)), None)
-    return Curve(None, exact.astype(np.float32))
+            return tuple((coefficients / 255.0**powers).astype(np.float32))
+    return ()
 
 
 def _minimax(terms: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, float]:

@@ -11,7 +11,7 @@ from livepupil.light.curve import display_curve
 from livepupil.light.mask import apply_mask
 from livepupil.light.pixels import Plane, sum_bgra, sum_yuv
 from livepupil.settings.display import DisplaySettings
-from livepupil.signals import GRID_SHAPE, Floats, Luminances
+from livepupil.signals import GRID_SHAPE, Luminances
 
 MAX_FRAME_SIDE = 16384
 
@@ -36,32 +36,39 @@ class Placement(NamedTuple):
 FULL_DISPLAY = Placement()
 
 
+class Bands(NamedTuple):
+    """One side of a frame, cut into runs of whole pixels. A pixel on the edge between two cells is a run of its own."""
+
+    edges: NDArray[np.int64]
+    weights: NDArray[np.float32]  # cells x bands: what one pixel of the band counts for in the cell's mean
+
+
 class GridMeter:
     """Reads every pixel and linearises it before averaging. Each cell is within 1% or 0.05 cd/m² of exact."""
 
     def __init__(self, settings: DisplaySettings) -> None:
         self._settings = settings
-        self._curve = display_curve(settings.white, settings.black, settings.gamma)
+        self._curve = display_curve(settings.white - settings.black, settings.gamma)
 
     def measure(self, bgra: NDArray[np.uint8], placement: Placement = FULL_DISPLAY) -> Luminances:
         """The grid of a (height, width, 4) frame; its fourth byte is ignored."""
         if bgra.dtype != np.uint8 or bgra.shape[2:] != (4,):
             raise LivepupilError(f"A frame must be uint8 BGRA, (height, width, 4), not {bgra.dtype} {bgra.shape}.")
-        rows, columns, cell_area = _cell_edges(bgra.shape[:2], placement)
+        down, across = _divide_frame(bgra.shape[:2], placement)
         pixels = _read_only(np.ascontiguousarray(bgra).view(np.int32)[:, :, 0])
-        return self._as_shown(sum_bgra(pixels, rows, columns, *self._curve), cell_area, placement)
+        return self._as_shown(sum_bgra(pixels, down.edges, across.edges, *self._curve), down, across, placement)
 
     def measure_yuv(self, frame: YuvFrame, placement: Placement = FULL_DISPLAY) -> Luminances:
-        rows, columns, cell_area = _cell_edges(frame.size, placement)
+        down, across = _divide_frame(frame.size, placement)
         luma, u, v = map(_read_only, frame.planes)
-        sums = sum_yuv((luma, u, v), frame.subsampling, frame.matrix, rows, columns, *self._curve)
-        return self._as_shown(sums, cell_area, placement)
+        sums = sum_yuv((luma, u, v), frame.subsampling, frame.matrix, down.edges, across.edges, *self._curve)
+        return self._as_shown(sums, down, across, placement)
 
-    def _as_shown(self, sums: Luminances, cell_area: float, placement: Placement) -> Luminances:
+    def _as_shown(self, sums: Luminances, down: Bands, across: Bands, placement: Placement) -> Luminances:
+        grid = down.weights @ sums @ across.weights.T
         if placement.quarter_turns:
-            sums = np.ascontiguousarray(np.rot90(sums, placement.quarter_turns))
-        # The fitted curve may dip a hair below black in the darkest codes.
-        grid = np.maximum(sums, 0) / np.float32(cell_area) + np.float32(self._settings.black)
+            grid = np.ascontiguousarray(np.rot90(grid, placement.quarter_turns))
+        grid += self._settings.black
         return apply_mask(grid, self._settings)
 
 
@@ -73,16 +80,19 @@ def check_frame_size(height: int, width: int) -> None:
 
 
 @lru_cache(maxsize=8)
-def _cell_edges(size: tuple[int, int], placement: Placement) -> tuple[Floats, Floats, float]:
-    """Where the cells' edges fall in the frame, down and across, and a whole cell's area in pixels."""
+def _divide_frame(size: tuple[int, int], placement: Placement) -> tuple[Bands, Bands]:
     check_frame_size(*size)
-    axes = list(zip(GRID_SHAPE, placement[:2], strict=True))
-    edges, cell_area = [], 1.0
-    for pixels, (cells, share) in zip(size, axes[::-1] if placement.quarter_turns % 2 else axes, strict=True):
-        display = pixels / share
-        edges.append((np.linspace(0, display, cells + 1) - (display - pixels) / 2).clip(0, pixels))
-        cell_area *= display / cells
-    return edges[0], edges[1], cell_area
+    sides = [(GRID_SHAPE[0], placement.height_share), (GRID_SHAPE[1], placement.width_share)]
+    down, across = sides[::-1] if placement.quarter_turns % 2 else sides
+    return _divide_side(size[0], *down), _divide_side(size[1], *across)
+
+
+def _divide_side(pixels: int, cells: int, share_of_display: float) -> Bands:
+    display = pixels / share_of_display
+    cuts = (np.linspace(0, display, cells + 1) - (display - pixels) / 2).round(6).clip(0, pixels)
+    edges = np.union1d(np.floor(cuts), np.ceil(cuts)).astype(np.int64)
+    overlaps = np.diff(cuts[:, None].clip(edges[:-1], edges[1:]), axis=0)
+    return Bands(edges, (overlaps / np.diff(edges) * cells / display).astype(np.float32))
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

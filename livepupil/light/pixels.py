@@ -1,84 +1,71 @@
-"""Kernels that linearise every pixel and sum it into its cell.
+"""Kernels that linearise every pixel and sum the blocks between given rows and columns.
 
-Cell edges are in pixels and need not be whole: a pixel on an edge is shared by area. The loops along a row are
-written so that they vectorise: float32 throughout, no branches, one running total for each column.
+The loops along a row are written so that they vectorise: float32 throughout, no branches, and one running total for
+each column.
 """
-
-import math
 
 import numpy as np
 from numpy.typing import NDArray
 
 from livepupil.compiled import kernel_with
-from livepupil.signals import Floats, Luminances
+from livepupil.light.curve import Polynomial
+from livepupil.signals import Luminances
 
-Coefficients = tuple[np.float32, ...] | None
+Edges = NDArray[np.int64]
 Plane = NDArray[np.uint8]
+Polynomials = tuple[Polynomial, ...] | None
+Colour = tuple[np.float32, np.float32, np.float32]
 
-# Shares of white's luminance, for the primaries of sRGB and BT.709.
-RED, GREEN, BLUE = np.float32(0.2126), np.float32(0.7152), np.float32(0.0722)
-
-vectorised = kernel_with(fastmath=True)
+# Without "reassoc", which would spend an extra instruction on each pixel's sum.
+vectorised = kernel_with(fastmath={"contract", "nnan", "nsz"})
 
 
 @vectorised
-def _linear(code: np.float32, coefficients: Coefficients, table: Luminances | None) -> np.float32:
+def _polynomial(coefficients: Polynomial, code: np.float32) -> np.float32:
+    value = coefficients[0]
+    for coefficient in coefficients[1:]:
+        value = value * code + coefficient
+    return value * code
+
+
+@vectorised
+def _add_pixel(total: np.float32, codes: Colour, polynomials: Polynomials, tables: Luminances | None) -> np.float32:
     # numba compiles only the branch whose argument is not None.
-    value = np.float32(0)
-    if coefficients is not None:
-        for coefficient in coefficients:
-            value = (value + coefficient) * code
-    if table is not None:
-        value = table[np.uint8(code)]
-    return value
+    red, green, blue = codes
+    if polynomials is not None:
+        total += _polynomial(polynomials[0], red)
+        total += _polynomial(polynomials[1], green)
+        total += _polynomial(polynomials[2], blue)
+    if tables is not None:
+        total += tables[0, np.uint8(red)] + tables[1, np.uint8(green)] + tables[2, np.uint8(blue)]
+    return total
 
 
-@vectorised
-def _overlap(pixel: int, start: float, end: float) -> np.float32:
-    return np.float32(min(pixel + 1, end) - max(pixel, start))
-
-
-@vectorised
-def _sum_columns(totals: Luminances, edges: Floats, cells: Luminances) -> None:
-    for cell in range(len(cells)):
-        start, end = edges[cell], edges[cell + 1]
-        first, last = int(start), math.ceil(end) - 1
+@kernel_with(fastmath=True)
+def _sum_runs(totals: Luminances, edges: Edges, sums: Luminances) -> None:
+    for run in range(len(sums)):
         total = np.float32(0)
-        if end > start:
-            inside = totals[first + 1 : last]
-            for x in range(len(inside)):
-                total += inside[x]
-            total += totals[first] * _overlap(first, start, end)
-            if last > first:
-                total += totals[last] * _overlap(last, start, end)
-        cells[cell] = total
+        for x in range(np.uint64(edges[run]), np.uint64(edges[run + 1])):  # unsigned indices need no wrapping
+            total += totals[x]
+        sums[run] = max(total, np.float32(0))  # a polynomial may dip a hair below black
 
 
 @vectorised
 def sum_bgra(
-    pixels: NDArray[np.int32],
-    row_edges: Floats,
-    column_edges: Floats,
-    coefficients: Coefficients,
-    table: Luminances | None,
+    pixels: NDArray[np.int32], rows: Edges, columns: Edges, polynomials: Polynomials, tables: Luminances | None
 ) -> Luminances:
-    cells = np.empty((len(row_edges) - 1, len(column_edges) - 1), np.float32)
-    totals = np.empty(math.ceil(column_edges[-1]), np.float32)
-    for cell in range(len(cells)):
-        top, bottom = row_edges[cell], row_edges[cell + 1]
+    sums = np.empty((len(rows) - 1, len(columns) - 1), np.float32)
+    totals = np.empty(columns[-1], np.float32)
+    for band in range(len(sums)):
         totals[:] = 0
-        for y in range(int(top), math.ceil(bottom)):
-            row, share = pixels[y], _overlap(y, top, bottom)
-            red, green, blue = share * RED, share * GREEN, share * BLUE
+        for y in range(rows[band], rows[band + 1]):
+            row = pixels[y]
             for x in range(len(totals)):
                 pixel = row[x]
-                totals[x] += (
-                    red * _linear(np.float32(np.uint8(pixel >> 16)), coefficients, table)
-                    + green * _linear(np.float32(np.uint8(pixel >> 8)), coefficients, table)
-                    + blue * _linear(np.float32(np.uint8(pixel)), coefficients, table)
-                )
-        _sum_columns(totals, column_edges, cells[cell])
-    return cells
+                codes = np.float32(np.uint8(pixel >> 16)), np.float32(np.uint8(pixel >> 8)), np.float32(np.uint8(pixel))
+                totals[x] = _add_pixel(totals[x], codes, polynomials, tables)
+        _sum_runs(totals, columns, sums[band])
+    return sums
 
 
 @vectorised
@@ -94,10 +81,10 @@ def _chroma_offsets(u: Plane, v: Plane, across: int, matrix: Luminances, offsets
         row = offsets[channel]
         if across == 1:
             for x in range(len(row)):
-                row[x] = from_u * np.float32(u[x]) + from_v * np.float32(v[x]) + constant
+                row[x] = constant + from_u * np.float32(u[x]) + from_v * np.float32(v[x])
         else:
             for x in range(len(row) // 2):
-                row[2 * x] = row[2 * x + 1] = from_u * np.float32(u[x]) + from_v * np.float32(v[x]) + constant
+                row[2 * x] = row[2 * x + 1] = constant + from_u * np.float32(u[x]) + from_v * np.float32(v[x])
 
 
 @vectorised
@@ -105,33 +92,26 @@ def sum_yuv(
     planes: tuple[Plane, Plane, Plane],
     subsampling: tuple[int, int],
     matrix: Luminances,
-    row_edges: Floats,
-    column_edges: Floats,
-    coefficients: Coefficients,
-    table: Luminances | None,
+    rows: Edges,
+    columns: Edges,
+    polynomials: Polynomials,
+    tables: Luminances | None,
 ) -> Luminances:
     """`matrix` takes (Y, U, V, 1) to the codes of red, green and blue; `subsampling` is 1 or 2, down and across."""
     (luma, u, v), (down, across), gain = planes, subsampling, matrix[0, 0]
-    cells = np.empty((len(row_edges) - 1, len(column_edges) - 1), np.float32)
-    totals = np.empty(math.ceil(column_edges[-1]), np.float32)
-    offsets = np.empty((3, -(-len(totals) // across) * across), np.float32)
+    sums = np.empty((len(rows) - 1, len(columns) - 1), np.float32)
+    totals = np.empty(columns[-1], np.float32)
+    offsets = np.empty((3, len(totals) + len(totals) % across), np.float32)
     to_red, to_green, to_blue = offsets[0], offsets[1], offsets[2]
-    chroma_row = -1
-    for cell in range(len(cells)):
-        top, bottom = row_edges[cell], row_edges[cell + 1]
+    for band in range(len(sums)):
         totals[:] = 0
-        for y in range(int(top), math.ceil(bottom)):
-            if y // down != chroma_row:
-                chroma_row = y // down
-                _chroma_offsets(u[chroma_row], v[chroma_row], across, matrix, offsets)
-            row, share = luma[y], _overlap(y, top, bottom)
-            red, green, blue = share * RED, share * GREEN, share * BLUE
+        for y in range(rows[band], rows[band + 1]):
+            if y % down == 0:
+                _chroma_offsets(u[y // down], v[y // down], across, matrix, offsets)
+            row = luma[y]
             for x in range(len(totals)):
                 level = gain * np.float32(row[x])
-                totals[x] += (
-                    red * _linear(_code(level + to_red[x]), coefficients, table)
-                    + green * _linear(_code(level + to_green[x]), coefficients, table)
-                    + blue * _linear(_code(level + to_blue[x]), coefficients, table)
-                )
-        _sum_columns(totals, column_edges, cells[cell])
-    return cells
+                codes = _code(level + to_red[x]), _code(level + to_green[x]), _code(level + to_blue[x])
+                totals[x] = _add_pixel(totals[x], codes, polynomials, tables)
+        _sum_runs(totals, columns, sums[band])
+    return sums

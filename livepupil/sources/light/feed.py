@@ -1,7 +1,8 @@
 """What every live source of light has in common.
 
 A feed is a generator. It connects, yields a `light_found` event, then yields light as it comes, and None whenever
-it has waited a moment in vain. It raises when its source is gone, and is then started afresh.
+it has waited a moment in vain. When its source is gone it either raises, and is started afresh, or yields
+`light_lost` until it has reconnected by itself.
 """
 
 from collections.abc import Generator
@@ -11,20 +12,15 @@ from pylsl import local_clock
 
 from livepupil.errors import LivepupilError
 from livepupil.signals import Event, Light, Luminances
+from livepupil.sources.light.stream_format import hold_at
 
 Feed = Generator[Light | Event | None, None, None]
 
 LONGEST_WAIT_S = 0.1
-JITTER_S = 0.15
 
 
 class AbsentError(LivepupilError):
     """The source is not there now, but may come: it is waited for, even at launch."""
-
-
-def hold_at(rate_hz: float) -> float:
-    """How long one value of a regular source can be trusted."""
-    return JITTER_S + 2 / rate_hz
 
 
 def one_frame(time_s: float, grid: Luminances, aspect: float, rate_hz: float) -> Light:

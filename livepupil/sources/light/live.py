@@ -22,6 +22,10 @@ Item = TypeVar("Item")
 CHOICES = "screen, screen:N, window:TITLE, camera:N, video:FILE, lsl:NAME or none"
 # For each kind of source, the module that holds `<kind>_feed`. Each is imported only if it is used.
 FEED_MODULES = {"screen": "screen", "window": "window", "camera": "camera", "video": "playback", "lsl": "stream"}
+STATUS_AFTER = {"light_found": "ok", "light_normal": "ok"} | {
+    f"light_{fault}": fault for fault in ("lost", "late", "black", "clipped")
+}
+FAILED = "Capture failed ({!r}). Check that the display or camera is still there."
 RETRY_S = 0.25
 SILENCE_S = 1.0
 MAX_QUEUED = 4096
@@ -29,7 +33,7 @@ MAX_QUEUED = 4096
 
 def default_light(gaze_on: str | None = None) -> str:
     """The source to use when none was named. `gaze_on` is what the tracker's gaze refers to, if that is known yet."""
-    from livepupil.sources.light.screen import list_monitors, monitor_choices
+    from livepupil.sources.light.desktop import list_monitors, monitor_choices
 
     if gaze_on in ("headset", "scene"):
         raise LivepupilError(f"This tracker is worn, so the screen may not be what is seen. Give --light: {CHOICES}.")
@@ -61,6 +65,7 @@ class LiveLight:
         self._lights: deque[Light] = deque(maxlen=MAX_QUEUED)
         self._events: deque[Event] = deque(maxlen=MAX_QUEUED)
         self._found: dict[str, float | str] = {}
+        self._announced = False  # light_found is reported with the first light, since found is not yet delivering
         self._status, self._problem = "waiting", ""
         self._frames, self._latest_s, self._silent_at_s = 0, -np.inf, np.inf
         self._refusal: LivepupilError | None = None
@@ -98,15 +103,13 @@ class LiveLight:
             try:
                 self._read_feed()
                 self._stopped.set()
-                problem = "It has ended."
+                self._lose("It has ended.")
             except Exception as error:  # capture libraries fail with anything, down to a bare AssertionError
-                problem = str(error) if isinstance(error, LivepupilError) else f"Capture failed: {error!r}."
-                if not self._frames and not isinstance(error, AbsentError):
+                problem = str(error) if isinstance(error, LivepupilError) else FAILED.format(error)
+                if not (self._frames or isinstance(error, AbsentError)):
                     self._refusal = LivepupilError(problem)
                     self._stopped.set()
-            if self._frames and self._status != "lost":
-                self._queue(Light(np.array([max(local_clock(), self._latest_s)]), np.full(1, np.nan, np.float32)))
-            self._report_lost(problem)
+                self._lose(problem)
             self._opened.set()
             self._stopped.wait(RETRY_S)
 
@@ -115,6 +118,11 @@ class LiveLight:
             for item in feed:
                 if isinstance(item, Light):
                     self._accept(item)
+                elif item and item.name == "light_lost":
+                    self._lose(str(item.details["message"]))
+                elif item and item.name == "light_found":
+                    self._found, self._announced = item.details, False
+                    self._silent_at_s = local_clock() + 2 * SILENCE_S
                 elif item:
                     self._report(item)
                 if not self._opened.is_set():
@@ -123,31 +131,41 @@ class LiveLight:
                     return
 
     def _accept(self, light: Light) -> None:
-        if self._status == "lost":
-            self._report(event_now("light_found", **self._found))
         self._frames += len(light.time_s)
-        self._silent_at_s = local_clock() + light.hold_s + SILENCE_S
         self._queue(light)
+        if np.isnan(light.cd_m2[-1].max()):
+            self._report_lost("The sender's values are NaN, negative or absurd. Check the sender.")
+            return
+        self._silent_at_s = local_clock() + light.hold_s + SILENCE_S
+        if not self._announced:
+            self._announced = True
+            self._report(event_now("light_found", **self._found))
+            if self._watch:
+                self._watch.restart()
         if self._watch and (event := self._watch.look(light)):
             self._report(event)
 
     def _queue(self, light: Light) -> None:
-        if light.time_s[0] < self._latest_s:  # a source that has come back must not rewrite the past
-            light = replace(light, time_s=np.maximum(light.time_s, self._latest_s))
+        if light.time_s[0] <= self._latest_s:  # a source that has come back must not rewrite the past
+            light = replace(light, time_s=np.maximum(light.time_s, self._latest_s + 1e-5))
         self._latest_s = float(light.time_s[-1])
         self._lights.append(light)
 
+    def _lose(self, problem: str) -> None:
+        if self._announced:
+            self._queue(Light(np.array([local_clock()]), np.full(1, np.nan, np.float32)))
+        self._report_lost(problem)
+
     def _report_lost(self, problem: str) -> None:
-        self._silent_at_s = np.inf
-        if (self._status, self._problem) != ("lost", problem):
+        self._silent_at_s, self._announced, self._problem = np.inf, False, problem
+        if self._status not in ("waiting", "lost"):
             self._report(event_now("light_lost", message=problem))
 
     def _report(self, event: Event) -> None:
-        if event.name == "light_found":
-            self._found = event.details
-        self._status = "ok" if event.name in ("light_found", "light_normal") else event.name.removeprefix("light_")
-        self._problem = str(event.details.get("message", ""))
-        self._events.append(event._replace(details={"source": self._source, **event.details}))
+        if event.name in STATUS_AFTER:
+            self._status = STATUS_AFTER[event.name]
+            self._problem = str(event.details.get("message") or self._found.get("message", ""))
+        self._events.append(event._replace(details=event.details | {"source": self._source}))
 
 
 def _drain(queue: deque[Item]) -> list[Item]:

@@ -10,12 +10,13 @@ from pydantic import BaseModel, Field
 from livepupil.descriptions import validated
 from livepupil.errors import LivepupilError
 from livepupil.light.mask import apply_mask
+from livepupil.pipeline.light_queue import MAX_CD_M2
 from livepupil.settings.display import DisplaySettings
 from livepupil.signals import Floats, Light
 
 STREAM_TYPE = "Luminance"
 MAX_CELLS = 16384
-MAX_CD_M2 = 1e6
+JITTER_S = 0.15
 
 
 class GridLayout(BaseModel):
@@ -46,6 +47,18 @@ def read_layout(name: str, channels: int, grid: Mapping[str, str]) -> GridLayout
             "Send one channel for each cell."
         )
     return layout
+
+
+def hold_at(rate_hz: float) -> float:
+    """How long one value of a regular source can be trusted."""
+    return JITTER_S + 2 / rate_hz
+
+
+def hold_of(layout: GridLayout | None, declared_rate_hz: float) -> float:
+    """How long one value of a stream can be trusted. A stream of no declared rate may send only the changes."""
+    if layout and layout.hold_s:
+        return layout.hold_s
+    return hold_at(declared_rate_hz) if declared_rate_hz > 0 else math.inf
 
 
 def stream_light(

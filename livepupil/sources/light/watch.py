@@ -24,6 +24,9 @@ class PictureWatch:
         span = settings.white - settings.black
         self._black_below = settings.black + BLACK_SHARE_OF_WHITE * span
         self._clipped_above = settings.black + CLIPPED_SHARE_OF_WHITE * span
+        self.restart()
+
+    def restart(self) -> None:
         self._looked_s = self._since_s = -np.inf
         self._seen = self._reported = "light_normal"
 

@@ -1,0 +1,71 @@
+"""The two ways of copying pixels from the desktop, and the choice between them."""
+
+import re
+import sys
+from typing import Any
+
+import mss
+import numpy as np
+from numpy.typing import NDArray
+
+from livepupil.sources.light.desktop import Box
+
+HAS_DUPLICATION = sys.platform == "win32"
+_DXCAM_OUTPUT = re.compile(r"Device\[(\d+)\] Output\[(\d+)\]: Res:\((\d+), (\d+)\) .*Primary:(True|False)")
+
+
+class MssGrabber:
+    """Any rectangle on any system. On Windows it cannot see a game in exclusive fullscreen."""
+
+    def __init__(self, box: Box, warning: str = "") -> None:
+        self.details = {"backend": "mss", "area": str(box)} | ({"message": warning} if warning else {})
+        self._box = box._asdict()
+        self._mss = mss.MSS()
+
+    def grab(self) -> NDArray[np.uint8] | None:
+        return np.asarray(self._mss.grab(self._box))
+
+    def close(self) -> None:
+        self._mss.close()
+
+
+class DuplicationGrabber:
+    """A whole monitor through Windows' Desktop Duplication, which sees exclusive fullscreen."""
+
+    def __init__(self, monitor: Box) -> None:
+        import dxcam
+
+        self.details = {"backend": "dxcam", "area": str(monitor)}
+        device, output = _dxcam_output(dxcam.output_info(), monitor)
+        self._camera: Any = dxcam.create(device_idx=device, output_idx=output, output_color="BGRA")
+
+    def grab(self) -> NDArray[np.uint8] | None:
+        """None while the picture is still. The frame is valid until the next call."""
+        return self._camera.grab(copy=False)
+
+    def close(self) -> None:
+        self._camera.release()
+
+
+def open_grabber(box: Box, monitors: list[Box]) -> MssGrabber | DuplicationGrabber:
+    if not (HAS_DUPLICATION and box in monitors):
+        return MssGrabber(box)
+    try:
+        return DuplicationGrabber(box)
+    except Exception as error:  # dxcam probes the graphics cards even on import, and raises comtypes' own errors
+        return MssGrabber(
+            box,
+            f"Desktop Duplication failed ({error}), so exclusive fullscreen cannot be seen. Use borderless window "
+            "mode; on a laptop with two GPUs, set Python to Power saving in Windows' Graphics settings.",
+        )
+
+
+def _dxcam_output(listing: str, monitor: Box) -> tuple[int, int]:
+    """dxcam numbers monitors in its own way, and tells only their sizes and which is the primary one."""
+    is_primary = (monitor.left, monitor.top) == (0, 0)
+    outputs = [tuple(map(int, found[:4])) for found in _DXCAM_OUTPUT.findall(listing) if found[4] == str(is_primary)]
+    if len(outputs) > 1:
+        outputs = [output for output in outputs if output[2:] == (monitor.width, monitor.height)]
+    if len(outputs) != 1:
+        raise LookupError("this monitor cannot be told from the others; make it the main display")
+    return outputs[0][0], outputs[0][1]
