@@ -33,15 +33,15 @@ class HeadsetProfile(SettingsGroup):
     ambient: float = 0.0
 
 
+_HEADSET_SETTINGS = set(HeadsetProfile.model_fields) - {"version", "source", "tested"}
+
+
 def _headset_defaults(headset: str) -> dict[str, Any]:
     known = {path.stem: path for path in sorted((DEVICES_FOLDER / "headsets").glob("*.toml"))}
     path = Path(headset) if headset.lower().endswith(".toml") else known.get(headset.lower())
     if path is None:
         raise LivepupilError(f"There is no headset called {headset!r}. Choose {', '.join(known)}, or give a TOML file.")
     return validated(HeadsetProfile, read_toml(path), str(path)).model_dump(include=_HEADSET_SETTINGS)
-
-
-_HEADSET_SETTINGS = set(HeadsetProfile.model_fields) - {"version", "source", "tested"}
 
 
 class DisplaySettings(SettingsGroup):
@@ -75,6 +75,8 @@ class DisplaySettings(SettingsGroup):
             left, right, bottom, top = self.view_tangents
             if not (left < 0 < right and bottom < 0 < top):
                 raise ValueError("view_tangents are left, right, bottom, top, and left and bottom are negative")
+            if max(-left, right, -bottom, top) > 12:
+                raise ValueError("view_tangents are tangents, not degrees: 45 degrees is 1")
         if self.black >= self.white:
             raise ValueError("black must be darker than white; both are in cd/m²")
         return self

@@ -52,7 +52,9 @@ def _why_lost(inlet: Inlet[_Format]) -> str:
 def _read_format(stream: StreamDescription) -> _Format:
     if stream.is_text:
         raise LivepupilError(f"The stream {stream.name} carries text, so it is not a light stream. Name another.")
-    grid = {entry.tag: (entry.text or "").strip() for entry in ElementTree.fromstring(stream.xml).findall("desc/grid/*")}
+    grid = {
+        entry.tag: (entry.text or "").strip() for entry in ElementTree.fromstring(stream.xml).findall("desc/grid/*")
+    }
     layout = read_layout(stream.name, stream.channel_count, grid)
     return _Format(layout, hold_of(layout, stream.declared_rate_hz))
 

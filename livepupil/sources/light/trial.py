@@ -52,5 +52,8 @@ def _as_png(light: Light, settings: Settings) -> bytes:
     share_of_white = ((grid - settings.black) / (settings.white - settings.black)).clip(0, 1)
     codes = np.round(255 * share_of_white ** (1 / settings.gamma)).astype(np.uint8)
     height = max(round(PICTURE_WIDTH / max(light.aspect, 0.25)), 1)
-    rows, columns = np.arange(height) * grid.shape[0] // height, np.arange(PICTURE_WIDTH) * grid.shape[1] // PICTURE_WIDTH
+    rows, columns = (
+        np.arange(height) * grid.shape[0] // height,
+        np.arange(PICTURE_WIDTH) * grid.shape[1] // PICTURE_WIDTH,
+    )
     return mss.tools.to_png(codes[np.ix_(rows, columns)].repeat(3).tobytes(), (PICTURE_WIDTH, height)) or b""

@@ -68,7 +68,9 @@ def _find(wanted: str, titles: dict[int, str]) -> int:
     if not matches:
         raise AbsentError(f"No window's title contains {wanted!r}. Start its program, or check the spelling.")
     if len(matches) > 1:
-        raise LivepupilError(f"{len(matches)} windows' titles contain {wanted!r}. Give more of it, or close the others.")
+        raise LivepupilError(
+            f"{len(matches)} windows' titles contain {wanted!r}. Give more of it, or close the others."
+        )
     return matches[0]
 
 

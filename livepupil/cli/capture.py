@@ -1,0 +1,29 @@
+"""`livepupil capture`: publish this computer's light for a daemon on another."""
+
+from typing import Annotated
+
+from typer import Option
+
+from livepupil.cli.options import with_settings
+from livepupil.daemon.stopping import stop_at_once_on_ctrl_c
+from livepupil.lsl.local import confine_to_this_computer
+from livepupil.settings import Settings
+from livepupil.settings.display import DisplaySettings
+
+_LIGHT_HELP = "screen, screen:N, window:TITLE, camera:N or video:FILE. By default, the only screen."
+
+
+@with_settings(DisplaySettings)
+def capture(
+    settings: Settings,
+    light: Annotated[str | None, Option(help=_LIGHT_HELP)] = None,
+    name: Annotated[str, Option(help="The stream's name.")] = "livepupil_capture",
+    local: Annotated[bool, Option("--local", help="Answer searches from this computer only.")] = False,
+) -> None:
+    """Publish the display as a 64x36 luminance grid on LSL, for `run --light lsl:NAME@HOST` on another computer."""
+    stop_at_once_on_ctrl_c()
+    if local:
+        confine_to_this_computer()
+    from livepupil.daemon.capture import publish_until_stopped
+
+    publish_until_stopped(light, name, settings)
