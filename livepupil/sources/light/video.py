@@ -1,5 +1,6 @@
 """The light of a video file, by its frames' own timestamps."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -60,15 +61,19 @@ def read_frames(path: Path | str, settings: Settings) -> Iterator[Frame]:
 
 
 def _timed_frames(frames: Iterator[av.VideoFrame], stream: av.VideoStream, meter: FrameMeter) -> Iterator[Frame]:
-    usual_duration_s = 1 / float(stream.guessed_rate or 25)
-    first_s = previous_s = None
+    tick_s = float(stream.time_base or 1)
+    usual_ticks = 1 / float(stream.guessed_rate or 25) / tick_s
+    is_avi = stream.container.format.name == "avi"
+    first = None
+    previous = -math.inf
     for frame in frames:
-        if frame.pts is None or (previous_s is not None and frame.time < previous_s):
+        ticks: float | None = frame.pts
+        if is_avi:  # it stores times only in decoding order, and the decoder's last frames come out with none
+            ticks = max(previous + usual_ticks, 0) if frame.dts is None else frame.dts
+        if ticks is None or ticks < previous:
             raise LivepupilError("its frames' timestamps are missing or run backwards. Encode it again as MP4")
-        if frame.time == previous_s:
-            continue
-        first_s, previous_s = frame.time if first_s is None else first_s, frame.time
-        duration_s = float(frame.duration * frame.time_base) if frame.duration and frame.time_base else usual_duration_s
-        yield Frame(frame.time - first_s, duration_s, *meter.measure(frame))
-    if first_s is None:
+        if ticks > previous:
+            first, previous = ticks if first is None else first, ticks
+            yield Frame((ticks - first) * tick_s, (frame.duration or usual_ticks) * tick_s, *meter.measure(frame))
+    if first is None:
         raise LivepupilError("it holds no frames. Check that the file plays")

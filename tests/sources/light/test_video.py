@@ -117,9 +117,10 @@ def test_a_real_film_agrees_with_ffmpegs_own_conversion():
     grids = read(path)[1]
     with av.open(path) as container:
         frames = zip(range(601), container.decode(video=0), strict=False)
-        pictures = [frame.to_ndarray(format="rgb48le") for number, frame in frames if number in (300, 450, 600)]
-    means = [exact_luminance(picture[..., ::-1] / 257, SETTINGS).mean() for picture in pictures]
-    assert grids[[300, 450, 600]].mean(axis=(1, 2)) == pytest.approx(means, rel=0.02)
+        pictures = [frame.reformat(format="yuv444p") for number, frame in frames if number in (300, 450, 600)]
+    # Straight from 4:2:0, FFmpeg takes a short cut that is about one code too dark.
+    means = [exact_luminance(picture.to_ndarray(format="bgr24"), SETTINGS).mean() for picture in pictures]
+    assert grids[[300, 450, 600]].mean(axis=(1, 2)) == pytest.approx(means, rel=0.01)
 
 
 def test_files_that_cannot_be_measured_are_refused_by_name(tmp_path):

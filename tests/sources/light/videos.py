@@ -15,7 +15,7 @@ def write_video(path, frames, codec="libx264", ticks=None, anticlockwise_deg=0, 
     """`ticks` are the frames' times in 25ths of a second."""
     frames = list(frames)
     with av.open(str(path), "w") as container:
-        stream = container.add_stream(codec, 25, {"crf": "10", "qmax": "2"} if codec != "libx264" else {"crf": "10"})
+        stream = container.add_stream(codec, 25, {"crf": "10"} if codec.startswith("lib") else {"qmax": "2"})
         stream.width, stream.height = frames[0].width, frames[0].height
         for name, value in codec_settings.items():
             setattr(stream.codec_context, name, value)
