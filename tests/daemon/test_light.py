@@ -22,6 +22,22 @@ def looking_at(gaze_x):
     return lambda time_s: tobii_values(4 + 0.02 * np.sin(3 * time_s), gaze_x)
 
 
+def steady_lamp(time_s):
+    """A light that varied would not match the pupil, and quality would fall for that reason instead."""
+    return np.full((len(time_s), 1), 50.0)
+
+
+def delayed(push, delay_s):
+    queued = []
+
+    def push_later(time_s, values):
+        queued.append((time_s, values))
+        while queued and queued[0][0][-1] < local_clock() - delay_s:
+            push(*queued.pop(0))
+
+    return push_later
+
+
 def predicted_after(daemon, seconds):
     return daemon.wait_for_samples(after_s=local_clock() + seconds)[0, PREDICTED]
 
@@ -59,14 +75,14 @@ def test_moving_only_the_gaze_over_a_half_white_screen_changes_the_prediction(xv
 def test_a_light_stream_that_is_late_or_lost():
     with (
         EyeSender(rate_hz=EYE_RATE_HZ) as eye,
-        LightSender() as light,
+        LightSender(values=steady_lamp) as light,
         Daemon("--eye", eye.name, "--light", f"lsl:{light.name}") as daemon,
     ):
         daemon.wait_for_samples(EYE_RATE_HZ, good=True)
         learned = daemon.next_state()["health"]["learning_progress"]
 
         failed_s, push = local_clock(), light.push
-        light.push = lambda time_s, values: push(time_s - 0.8, values)
+        light.push = delayed(push, 0.8)
         assert_noticed(daemon, "light_late", failed_s)
         light.push = push
         assert_recovers(daemon, "light_normal", local_clock())
@@ -75,7 +91,7 @@ def test_a_light_stream_that_is_late_or_lost():
         light.stop()
         assert_noticed(daemon, "light_lost", failed_s)
         mended_s = local_clock()
-        with LightSender(light.name):
+        with LightSender(light.name, values=steady_lamp):
             assert_recovers(daemon, "light_found", mended_s)
             assert daemon.next_state()["health"]["learning_progress"] >= learned > 0
 
