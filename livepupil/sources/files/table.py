@@ -3,8 +3,9 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -30,11 +31,11 @@ def plain_name(name: str) -> str:
 
 @dataclass(frozen=True)
 class Table:
-    """A file's layout. `names` are plain names; where the file has no header they are 1, 2, 3 and so on."""
+    """A file's layout. Where it has no header, the columns are labelled #1, #2 and so on."""
 
     path: Path
     separator: str
-    names: tuple[str, ...]
+    labels: tuple[str, ...]
     lines_above_data: int
     has_header: bool
 
@@ -51,17 +52,21 @@ class Table:
             raise LivepupilError(f"{path} is empty. Export it again.")
         at, separator, cells = max(rows, key=lambda row: _likeness_to_header(*row, expected))
         if all(re.fullmatch(r"[-+\d.,eE ]*|nan", cell, re.IGNORECASE) for cell in cells):
-            return cls(path, separator, tuple(str(n + 1) for n in range(len(cells))), at, has_header=False)
-        return cls(path, separator, tuple(map(plain_name, cells)), at + 1, has_header=True)
+            return cls(path, separator, tuple(f"#{n + 1}" for n in range(len(cells))), at, has_header=False)
+        return cls(path, separator, tuple(cell.strip() for cell in cells), at + 1, has_header=True)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(plain_name, self.labels))
 
     def describe_columns(self) -> str:
         if not self.has_header:
             return f"it has {len(self.names)} columns and no header"
-        return "its columns are " + ", ".join(name[:40] for name in self.names[:12]) + ", ..." * (len(self.names) > 12)
+        return "its columns are " + ", ".join(name[:40] for name in self.labels[:12]) + ", ..." * (len(self.names) > 12)
 
-    def blocks(self, numbers: Sequence[str], texts: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+    def blocks(self, numbers: Sequence[str], texts: Sequence[str] = ()) -> Generator[pl.DataFrame, None, None]:
         """The named columns and LINE. Empty cells are null, and rows with nothing in these columns are left out."""
-        places = {name: self._place_of(name) for name in [*numbers, *texts]}
+        places = {name: self.place_of(name) for name in [*numbers, *texts]}
         with open_text(self.path) as file:
             for _ in range(self.lines_above_data):
                 file.readline()
@@ -78,7 +83,7 @@ class Table:
                 if len(block):
                     yield block
 
-    def _place_of(self, name: str) -> int:
+    def place_of(self, name: str) -> int:
         if name not in self.names:
             raise LivepupilError(f"{self.path} has no column {name}; {self.describe_columns()}. Add or rename one.")
         if self.names.count(name) > 1:

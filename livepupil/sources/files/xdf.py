@@ -11,13 +11,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from logging.handlers import BufferingHandler
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
-from xml.etree import ElementTree
+from typing import Any, BinaryIO, NamedTuple, cast
 
 import numpy as np
 import pyxdf
 
 from livepupil.errors import LivepupilError
+from livepupil.lsl.description import StreamDescription
 from livepupil.signals import Floats
 from livepupil.sources.files.text import reading
 
@@ -28,21 +28,23 @@ _BOUNDARY = bytes.fromhex("43a546dccbf5410fb30ed5467383cbe4")  # recorders write
 _STREAM_HEADER, _SAMPLES, _CLOCK_OFFSET, _FOOTER = 2, 3, 4, 6
 
 
-@dataclass(eq=False)
-class XdfStream:
-    xml: str
-    name: str
-    type: str
-    source_id: str
-    hostname: str
-    channel_count: int
-    is_text: bool
-    sample_count: int = 0
-    chunks: list[tuple[int, int]] = field(default_factory=list, repr=False)  # first byte and length
+class _Chunk(NamedTuple):
+    start: int
+    length: int
+    sample_count: int
+
+
+@dataclass(frozen=True)
+class XdfStream(StreamDescription):
+    chunks: list[_Chunk] = field(default_factory=list, repr=False)
+
+    @property
+    def sample_count(self) -> int:
+        return sum(chunk.sample_count for chunk in self.chunks)
 
     def __str__(self) -> str:
-        kind = "text" if self.is_text else f"{self.channel_count} channels"
-        return f"{self.name}@{self.hostname} ({self.type}, {kind}, {self.sample_count} samples)"
+        kind = "text" if self.is_text else f"{self.channel_count} channel(s)"
+        return f"{self.address} (type {self.type}, source_id {self.source_id!r}, {kind}, {self.sample_count} samples)"
 
 
 class Samples(NamedTuple):
@@ -73,7 +75,7 @@ class XdfFile:
 
     def load(self, stream: XdfStream, synchronize: bool = True) -> Samples:
         """One stream's samples, never dejittered; on the recorder's clock, or else as the sender stamped them."""
-        if sum(length for _, length in stream.chunks) > MAX_LOADED_BYTES:
+        if sum(chunk.length for chunk in stream.chunks) > MAX_LOADED_BYTES:
             limit = f"{MAX_LOADED_BYTES // 10**9} GB"
             raise LivepupilError(f"{self.path}: {stream} is over the limit of {limit}. Record shorter files.")
         with _complaints() as complaints, np.errstate(all="ignore"):
@@ -86,13 +88,13 @@ class XdfFile:
                 raise self._damaged(f"in stream {stream.name}")
         return Samples(loaded["time_stamps"], loaded["time_series"])
 
-    def _excerpt(self, chunks: Sequence[tuple[int, int]]) -> BinaryIO:
+    def _excerpt(self, chunks: Sequence[_Chunk]) -> BinaryIO:
         excerpt = io.BytesIO()
         excerpt.write(_MAGIC)
         with reading(self.path), self.path.open("rb") as file:
-            for start, length in chunks:
-                file.seek(start)
-                excerpt.write(file.read(length))
+            for chunk in chunks:
+                file.seek(chunk.start)
+                excerpt.write(file.read(chunk.length))
         excerpt.seek(0)
         return excerpt
 
@@ -106,7 +108,7 @@ class XdfFile:
                 if end > size:
                     raise EOFError
                 self._note_chunk(file, start, end)
-            except (EOFError, ValueError, KeyError, struct.error, ElementTree.ParseError) as error:
+            except (EOFError, ValueError, KeyError, struct.error, LivepupilError) as error:
                 if not _is_unfinished_end(file, start, isinstance(error, EOFError)):
                     raise self._damaged(f"at byte {start:,} of {size:,}") from error
                 self.cut_off = True
@@ -123,14 +125,13 @@ class XdfFile:
         if tag == _STREAM_HEADER:
             if key in self._streams:
                 raise ValueError
-            self._streams[key] = _parse_header(file.read(max(end - file.tell(), 0)).decode(errors="replace"))
+            xml = file.read(max(end - file.tell(), 0)).decode(errors="replace")
+            self._streams[key] = cast(XdfStream, XdfStream.from_xml(xml))
         stream = self._streams[key]
-        if tag == _SAMPLES:
-            count = _read_count(file)
-            if count * (1 + stream.channel_count) > end - file.tell():
-                raise ValueError
-            stream.sample_count += count
-        stream.chunks.append((start, end - start))
+        count = _read_count(file) if tag == _SAMPLES else 0
+        if not 0 <= count * (1 + stream.channel_count) <= end - file.tell() or stream.channel_count < 0:
+            raise ValueError
+        stream.chunks.append(_Chunk(start, end - start, count))
 
     def _damaged(self, where: str) -> LivepupilError:
         return LivepupilError(f"{self.path} is damaged {where}. Copy it again from the computer that recorded it.")
@@ -151,15 +152,6 @@ def _is_unfinished_end(file: BinaryIO, start: int, runs_past_end: bool) -> bool:
     file.seek(start)
     rest = file.read(2**24)
     return _BOUNDARY not in rest if runs_past_end else not rest.strip(b"\0")
-
-
-def _parse_header(xml: str) -> XdfStream:
-    info = ElementTree.fromstring(xml)
-    name, kind, source_id, hostname = (info.findtext(tag, "") for tag in ("name", "type", "source_id", "hostname"))
-    channel_count = int(info.findtext("channel_count", ""))
-    if channel_count < 0:
-        raise ValueError
-    return XdfStream(xml, name, kind, source_id, hostname, channel_count, info.findtext("channel_format") == "string")
 
 
 @contextmanager

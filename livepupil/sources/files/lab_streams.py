@@ -1,0 +1,129 @@
+"""Find the eye tracker, the light and the markers among the streams of an XDF file."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from xml.etree import ElementTree
+
+import numpy as np
+
+from livepupil.errors import LivepupilError
+from livepupil.outputs.streams import CONTROL_STREAM, OUTLETS
+from livepupil.settings import Settings
+from livepupil.signals import Light
+from livepupil.sources.files.eye import EyeBlock, EyeFile, Marker, without_needless_gaze
+from livepupil.sources.files.light import LightFile
+from livepupil.sources.files.xdf import Samples, XdfFile, XdfStream
+from livepupil.sources.light.stream_format import STREAM_TYPE, hold_of, read_layout, stream_light
+from livepupil.sources.trackers.catalogue import NoPupilError, profile_for
+from livepupil.sources.trackers.choice import claims_to_be_tracker, could_be_tracker
+from livepupil.sources.trackers.decoder import Decoder
+
+_VALUES_PER_CHUNK = 2**19
+
+Sender = Sequence[XdfStream]  # a sender that was restarted may have left several streams
+
+
+def open_eye_stream(xdf: XdfFile, wanted: str | None, settings: Settings, needs_gaze: bool) -> EyeFile:
+    candidates = _named(xdf, wanted) if wanted else [each for each in xdf.streams if _is_tracker(each, settings)]
+    if not candidates:
+        raise LivepupilError(
+            f"{xdf.path} has no stream with a pupil that livepupil knows. Record the tracker's stream too, or name it "
+            f"with --eye and its channel with --pupil-channels. Its streams are:{xdf.listing()}"
+        )
+    sender = _one_sender(xdf, candidates, "eye trackers", "--eye ")
+    stream = sender[0]
+    profile = profile_for(stream, settings)
+    settings = without_needless_gaze(profile, stream, settings, needs_gaze)
+    decoder = Decoder(profile, stream, settings)
+    samples, markers = _load(xdf, sender), xdf_markers(xdf)
+
+    def blocks() -> Iterator[EyeBlock]:
+        for time_s, values in _in_chunks(samples):
+            yield EyeBlock(decoder.decode(time_s, values), [])
+        yield EyeBlock(np.empty(0), markers)
+
+    return EyeFile(decoder, settings, blocks)
+
+
+def open_light_stream(xdf: XdfFile, wanted: str | None, settings: Settings) -> LightFile | None:
+    """The named stream, or else the file's only stream of luminance, if it has one."""
+    is_light = [each for each in xdf.streams if each.type.lower() == STREAM_TYPE.lower() and not each.is_text]
+    candidates = _named(xdf, wanted) if wanted else [each for each in is_light if each.sample_count]
+    if not candidates:
+        return None
+    sender = _one_sender(xdf, candidates, "light streams", "--light lsl:")
+    stream = sender[0]
+    grid = {
+        entry.tag: (entry.text or "").strip() for entry in ElementTree.fromstring(stream.xml).findall("desc/grid/*")
+    }
+    layout = read_layout(stream.name, stream.channel_count, grid)
+    hold_s = hold_of(layout, stream.declared_rate_hz)
+    samples = _load(xdf, sender)
+    if (np.diff(samples.time_s) < 0).any():
+        order = np.argsort(samples.time_s, kind="stable")
+        samples = Samples(samples.time_s[order], samples.values[order])
+
+    def chunks() -> Iterator[Light]:
+        return (stream_light(time_s, values, layout, settings, hold_s) for time_s, values in _in_chunks(samples))
+
+    start_s, end_s = samples.time_s[[0, -1]]
+    name = f"its stream {stream.address}"
+    return LightFile(name, start_s, end_s, chunks, is_picture=layout is not None, last_value_holds=hold_s == np.inf)
+
+
+def xdf_markers(xdf: XdfFile) -> list[Marker]:
+    """Every text stream but livepupil's own, and the numeric trigger streams, in time order."""
+    own_endings = tuple(outlet.suffix for outlet in (*OUTLETS, CONTROL_STREAM))
+    markers = []
+    for stream in xdf.streams:
+        is_own = stream.name.endswith(own_endings) and stream.source_id.startswith("livepupil")
+        is_trigger = stream.type.lower() == "markers" and stream.channel_count == 1
+        if (stream.is_text or is_trigger) and not is_own:
+            time_s, values = xdf.load(stream)
+            texts = (" ".join(row).strip() if stream.is_text else f"{row[0]:.15g}" for row in values)
+            markers += map(Marker, time_s.tolist(), texts)
+    return sorted(markers, key=lambda marker: marker.time_s)
+
+
+def _is_tracker(stream: XdfStream, settings: Settings) -> bool:
+    asked_for = settings.pupil_channels or settings.device  # a map by index would fit an EEG amplifier too
+    if stream.sample_count and (claims_to_be_tracker(stream) if asked_for else could_be_tracker(stream)):
+        with suppress(NoPupilError):
+            return not profile_for(stream, settings).missing_from(stream)
+    return False
+
+
+def _named(xdf: XdfFile, wanted: str) -> list[XdfStream]:
+    named = [
+        stream
+        for stream in xdf.streams
+        if wanted in (stream.name, stream.address, stream.source_id, f"{stream.source_id}@{stream.host}")
+        and stream.sample_count
+        and not stream.is_text
+    ]
+    if not named:
+        raise LivepupilError(f"{xdf.path} has no stream {wanted!r} with numbers in it. Name one of:{xdf.listing()}")
+    return named
+
+
+def _one_sender(xdf: XdfFile, candidates: list[XdfStream], what: str, flag: str) -> Sender:
+    first = candidates[0]
+    if any(_identity(other) != _identity(first) for other in candidates):
+        listing = "".join(f"\n  {stream}" for stream in candidates)
+        raise LivepupilError(f"{xdf.path} has several {what}. Give {flag}NAME, NAME@HOST or SOURCE_ID:{listing}")
+    return candidates
+
+
+def _identity(stream: XdfStream) -> tuple[object, ...]:
+    return stream.address, stream.source_id, stream.channel_count, stream.channels
+
+
+def _load(xdf: XdfFile, sender: Sender) -> Samples:
+    parts = sorted((xdf.load(stream) for stream in sender), key=lambda part: part.time_s[0])
+    return parts[0] if len(parts) == 1 else Samples(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _in_chunks(samples: Samples) -> Iterator[Samples]:
+    size = _VALUES_PER_CHUNK // (1 + samples.values.shape[1]) + 1
+    for start in range(0, len(samples.time_s), size):
+        yield Samples(samples.time_s[start : start + size], samples.values[start : start + size])
