@@ -32,7 +32,7 @@ def measure(quick: bool) -> Iterator[Comparison]:
     for name, size in SIZES.items():
         yield from _one_frame(name, size, repeats=20 if quick else 100)
     with tempfile.TemporaryDirectory() as folder:
-        yield from _video(Path(folder), seconds=20 if quick else 300)
+        yield from _video(Path(folder), seconds=20 if quick else 120)
 
 
 def _median_s(work: Callable[[], object], repeats: int) -> float:
@@ -64,20 +64,23 @@ def _one_frame(name: str, size: tuple[int, int], repeats: int) -> Iterator[Compa
 
 
 def _video(folder: Path, seconds: int) -> Iterator[Comparison]:
-    video, eye = _repeated(_game_clip(folder / "clip.mp4"), folder / "game.mp4", seconds // CLIP_S), folder / "eye.csv"
-    time_s = np.arange(seconds * EYE_RATE_HZ) / EYE_RATE_HZ
-    rows = np.column_stack([time_s, 0.5 + 0.3 * np.sin(time_s // 0.3), 0.5 + 0 * time_s, 4 + 0.2 * np.sin(time_s)])
+    clip = _game_clip(folder / "clip.mp4")
+    _correct_s(clip, CLIP_S)  # compiles the kernels
+    video = _repeated(clip, folder / "game.mp4", seconds // CLIP_S)
+    work = f"`correct`, {seconds} s of 1080p H.264 at {VIDEO_RATE_HZ} frames/s"
+    yield Comparison(work, "decoding alone", _correct_s(video, seconds), _python_s("-c", DECODE, video), "s", 1.3)
+
+
+def _correct_s(video: Path, seconds: int) -> float:
+    eye, time_s = video.with_suffix(".eye.csv"), np.arange(seconds * EYE_RATE_HZ) / EYE_RATE_HZ
+    gaze_x, gaze_y = 0.5 + 0.3 * np.sin(time_s // 0.3), 0.5 + 0.3 * np.cos(time_s // 0.3)
+    rows = np.column_stack([time_s, gaze_x, gaze_y, 4 + 0.2 * np.sin(time_s)])
     np.savetxt(eye, rows, "%.5f", ",", header="time_s,gaze_x,gaze_y,pupil_mm", comments="")
+    return _python_s("-m", "livepupil", "correct", eye, "--video", video, "-o", video.with_suffix(".out.csv"))
 
-    def run_s(*arguments: object) -> float:
-        command = [sys.executable, *map(str, arguments)]
-        return _median_s(lambda: subprocess.run(command, check=True, capture_output=True), 1)
 
-    correct = ("-m", "livepupil", "correct", eye, "--video", video, "-o")
-    run_s(*correct, folder / "warm-up.csv")
-    decode_s = run_s("-c", DECODE, video)
-    work = f"{seconds} s of 1080p H.264 at {VIDEO_RATE_HZ} frames/s"
-    yield Comparison(f"`correct`, {work}", "decoding alone", run_s(*correct, folder / "out.csv"), decode_s, "s", 1.3)
+def _python_s(*arguments: object) -> float:
+    return _median_s(lambda: subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True), 1)
 
 
 def _game_clip(path: Path) -> Path:
@@ -86,13 +89,13 @@ def _game_clip(path: Path) -> Path:
     random = np.random.default_rng(0)
     layers = [cv2.resize(random.normal(0, 25, (side, side, 3)), (width, height)) for side in (4, 16, 64, 256, 700)]
     far = np.uint8((110 + sum(layers)).clip(0, 255))
-    near, is_near = far[::-1, ::-1], layers[1][..., :1] > 10
+    near, is_near = cv2.flip(far, -1), np.uint8(layers[1][..., 0] > 10)
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", VIDEO_RATE_HZ, {"preset": "veryfast"})
         stream.height, stream.width, stream.bit_rate = height, width, VIDEO_BITS_PER_S
         for number in range(CLIP_S * VIDEO_RATE_HZ):
             front, covers = (np.roll(layer, (3 * number, -7 * number), (0, 1)) for layer in (near, is_near))
-            picture = np.where(covers, front, np.roll(far, 3 * number, 1))
+            picture = cv2.copyTo(front, covers, np.roll(far, 3 * number, 1))
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         container.mux(stream.encode())
     return path
