@@ -64,7 +64,7 @@ def _yuv_planes(frame: av.VideoFrame) -> YuvFrame:
         chroma = frame.format.components[1]
         layout = "444" if chroma.width == frame.width else "422" if chroma.height == frame.height else "420"
         frame = frame.reformat(format=f"yuv{layout}p")
-    luma, u, v = (np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size) for plane in frame.planes)
+    luma, u, v = (np.asarray(plane, np.uint8).reshape(-1, plane.line_size) for plane in frame.planes)
     return YuvFrame((luma, u, v), (frame.height, frame.width), SUBSAMPLING[frame.format.name], matrix)
 
 

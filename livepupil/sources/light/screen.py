@@ -1,7 +1,7 @@
 """Capture a part of the desktop at a steady rate."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 
@@ -32,19 +32,27 @@ def _numbered_monitor(number: str, monitors: list[Box]) -> Box:
 def capture(locate: Callable[[list[Box]], Box], settings: Settings) -> Feed:
     """Follow the rectangle that `locate` picks, given the monitors, through changes of resolution and position."""
     monitors = list_monitors()
-    box, meter = locate(monitors), GridMeter(settings)
+    box, meter, rate_hz = locate(monitors), GridMeter(settings), settings.capture_hz
     meter.measure(np.zeros((1, 1, 4), np.uint8))  # loads the kernel, so that the first frame is not late
     while True:
         with closing(open_grabber(box, monitors)) as grabber:
             yield event_now("light_found", **grabber.details)
-            grabbed, grid, due_s = box, None, local_clock()
-            while box == grabbed:
-                for _ in range(round(LOCATE_EVERY_S * settings.capture_hz)):
-                    time.sleep(max(0.0, due_s - local_clock()))
-                    time_s = local_clock()
-                    due_s = max(due_s + 1 / settings.capture_hz, time_s)
-                    if (frame := grabber.grab()) is not None:
-                        grid = meter.measure(frame)
-                    yield None if grid is None else one_frame(time_s, grid, box.width / box.height, settings.capture_hz)
-                monitors = list_monitors()
-                box = locate(monitors)
+            grabbed, grid = box, None
+            for number, time_s in enumerate(_ticks(rate_hz), 1):
+                if (frame := grabber.grab()) is not None:
+                    grid = meter.measure(frame)
+                yield None if grid is None else one_frame(time_s, grid, box.width / box.height, rate_hz)
+                if number % round(LOCATE_EVERY_S * rate_hz) == 0:
+                    monitors = list_monitors()
+                    if (box := locate(monitors)) != grabbed:
+                        break
+
+
+def _ticks(rate_hz: float) -> Iterator[float]:
+    """The time, at a steady pace. Ticks that were missed are not made up for."""
+    due_s = local_clock()
+    while True:
+        time.sleep(max(0.0, due_s - local_clock()))
+        time_s = local_clock()
+        due_s = max(due_s + 1 / rate_hz, time_s)
+        yield time_s

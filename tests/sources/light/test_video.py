@@ -41,6 +41,7 @@ def as_a_player_shows(y, u, v, space, full):
         ("yuv422p", BT601, FULL, (150, 250)),
         ("yuv444p", BT709, LIMITED, (145, 251)),
         ("yuv420p10le", BT709, LIMITED, (144, 256)),
+        ("yuv422p10le", BT709, FULL, (144, 256)),
     ],
 )
 def test_colours_follow_the_files_range_and_matrix(tmp_path, pixel_format, space, levels, size):
