@@ -1,5 +1,6 @@
 """`livepupil correct`: the live pipeline, on a recording."""
 
+import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +19,7 @@ from livepupil.signals import OUTPUT_COLUMNS, QUALITY, Floats
 
 @with_settings()
 def correct(
+    context: typer.Context,
     eye_file: Annotated[Path, typer.Argument(help="CSV or TSV table, tracker's export, EyeLink ASC or XDF.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="CSV to write, with a row for every eye sample.")],
     settings: Settings,
@@ -32,7 +34,9 @@ def correct(
     from livepupil.outputs.table import check_output, write_table
     from livepupil.sources.files.recording import open_for_correction
 
-    check_output(output, [eye_file, video, Path(light) if light else None, settings.person])
+    inputs = [eye_file, video, light, context.params["config"], settings.person, settings.device, settings.headset]
+    check_output(output, [Path(each) for each in inputs if each])
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that the scratch file is removed
     if settings.person and not settings.person.exists():
         raise LivepupilError(f"There is no person file {settings.person}. Make one with `livepupil fit`.")
     console = Console(stderr=True)

@@ -21,8 +21,8 @@ def write_table(path: Path, columns: Sequence[str], chunks: Iterable[Floats]) ->
 
 def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
     """Refuse, before any work is done, an output that is a folder or would replace one of the inputs."""
-    if output.is_dir():
-        raise LivepupilError(f"{output} is a folder. Give -o the name of a file.")
+    if output.exists() and not output.is_file():
+        raise LivepupilError(f"{output} is a folder or a device. Give -o the name of a file.")
     for path in inputs:
         if path and (
             path.resolve() == output.resolve() or (path.exists() and output.exists() and path.samefile(output))

@@ -14,9 +14,10 @@ from livepupil.signals import GAZE_X, GAZE_Y, PUPIL_LEFT, PUPIL_RIGHT, TIME, Flo
 from livepupil.sources.trackers.decoder import Decoder
 from livepupil.sources.trackers.profile import Profile, first_present
 
-MIN_RATE_HZ, MAX_RATE_HZ = 9.0, 5500.0
+MIN_RATE_HZ, MAX_RATE_HZ = 9.0, 5500.0  # a tenth beyond the stated limits, for jitter
 MAX_DURATION_S = 100 * 3600
 MAX_REORDERING_S = 1.0  # trackers with a camera for each eye send a little out of order
+_MAX_TIME_S = 1e11  # seconds since the year 1, as .NET counts them, still fit
 _POSSIBLE_MM = (1.0, 10.0)
 
 
@@ -52,9 +53,10 @@ def with_defaults(settings: Settings, **from_file: str | None) -> Settings:
 
 
 def sampling_step(time: Floats) -> float:
-    """The usual time from sample to sample; NaN if there is none. Samples that share a time divide its step."""
-    distinct, counts = np.unique(time, return_counts=True)
-    return float(np.median(np.diff(distinct) / counts[1:])) if len(distinct) > 1 else np.nan
+    """The usual step from one time to the next; NaN if there is none. Samples may share a time."""
+    steps = np.diff(time)
+    steps = steps[steps > 0]
+    return float(np.median(steps)) if len(steps) else np.nan
 
 
 def is_tracker_step(step_s: float) -> bool:
@@ -97,6 +99,8 @@ def survey_eye_file(path: Path, eye: EyeFile) -> Survey:
 
 
 def _check_times(path: Path, time_s: Floats, survey: Survey) -> None:
+    if not (abs(time_s) < _MAX_TIME_S).all():
+        raise LivepupilError(f"{path} has the time {abs(time_s).max():.3g}, too large to be seconds. Check its unit.")
     latest_s = np.maximum.accumulate(np.maximum(time_s, survey.end_s))
     if len(back := np.flatnonzero(time_s < latest_s - MAX_REORDERING_S)):
         raise LivepupilError(
@@ -107,8 +111,8 @@ def _check_times(path: Path, time_s: Floats, survey: Survey) -> None:
     step_s = sampling_step(time_s) if len(time_s) > 100 or not survey.sample_count else np.nan
     if not (np.isnan(step_s) or is_tracker_step(step_s)):
         raise LivepupilError(
-            f"The samples of {path} are {step_s:.3g} s apart, but livepupil reads trackers of 10 to 5000 Hz. "
-            "Check that the times are in seconds, not milliseconds or frames."
+            f"The times in {path} are {step_s:.3g} s apart, but livepupil reads trackers of 10 to 5000 Hz. "
+            "Check that the times are in seconds, not milliseconds or frames, and were saved with all their digits."
         )
     survey.start_s, survey.end_s = min(survey.start_s, float(time_s.min())), float(latest_s[-1])
     if survey.end_s - survey.start_s > MAX_DURATION_S:

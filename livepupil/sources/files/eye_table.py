@@ -68,18 +68,22 @@ def _profile_for(table: Table, requested: Profile | None) -> tuple[FileProfile, 
         profile = chosen and _for_files(chosen, recognised)
         if profile and _has_time(profile, stream) and not profile.missing_from(stream):
             return profile, stream
+    raise _unrecognised(table, streams[0], requested)
+
+
+def _unrecognised(table: Table, stream: StreamDescription, requested: Profile | None) -> LivepupilError:
     for name in table.names:
         if name.startswith(("time_s", "pupil_")):
             table.place_of(name)  # a column that is there twice is explained as such
-    if requested:
-        profile = _for_files(requested)
-        missing = f"the {profile.missing_from(streams[0]) or profile.time[0]} that the profile {profile.name} needs"
+    near = [each for each in file_profiles() if len(set(map(plain_name, each.labels())) & set(table.names)) > 1]
+    if profile := _for_files(requested) if requested else next(iter(near), None):
+        missing = f"{profile.missing_from(stream) or profile.time[0]}, which the profile {profile.name} needs"
     else:
-        missing = "pupil_mm or pupil_au" if "time_s" in table.names else "time_s (seconds)"
-    raise LivepupilError(
-        f"{table.path} has no column with {missing}; {table.describe_columns()}. An eye table has time_s, pupil_mm or "
-        "pupil_au, and optionally gaze_x and gaze_y; or it is a tracker's export, unchanged. Rename the columns, or "
-        "name the pupil's with --pupil-channels."
+        missing = "pupil_mm or pupil_au" if "time_s" in table.names else "time_s"
+    return LivepupilError(
+        f"{table.path} has no column with {missing}; {table.describe_columns()}. An eye table has time_s (seconds), "
+        "pupil_mm or pupil_au, and optionally gaze_x and gaze_y; or it is a tracker's export, unchanged. Rename the "
+        "columns, or name the pupil's with --pupil-channels."
     )
 
 
@@ -110,7 +114,7 @@ class _Reader:
         if marker_names:  # a marker may have a row to itself
             is_sample &= pl.col(marker_names[0]).is_null() | pl.any_horizontal(pl.col(channels).is_not_null())
         numbers, texts = list(dict.fromkeys([self._time, *channels])), marker_names + self._names(self.profile.samples)
-        for block in self.table.blocks(numbers, texts):
+        for block in self.table.blocks(numbers, texts, never_grouped=True):
             require_finite(block, self._time, self.table.path)
             samples = block.filter(is_sample)
             values = np.zeros((len(samples), self.stream.channel_count))

@@ -21,6 +21,7 @@ MAX_WHOLE_TABLE_ROWS = 5_000_000
 LINE = "#line"  # the column that holds each row's line number
 _SEPARATORS = ",;\t"
 _UNQUOTED_SEPARATOR = "\x1f"
+_NO_GROUPING = r"(\b0|\d{4}),\d|,(\d{1,2}|\d{4,})(\D|$)"  # a comma that cannot stand between thousands
 _NO_VALUE = ["", ".", "na", "n/a", "#n/a", "null", "none"]
 
 
@@ -51,8 +52,11 @@ class Table:
         if not rows:
             raise LivepupilError(f"{path} is empty. Export it again.")
         at, separator, cells = max(rows, key=lambda row: _likeness_to_header(*row, expected))
-        if all(re.fullmatch(r"[-+\d.,eE ]*|nan", cell, re.IGNORECASE) for cell in cells):
-            return cls(path, separator, tuple(f"#{n + 1}" for n in range(len(cells))), at, has_header=False)
+        if _are_numbers(cells):
+            data = [(at, cells) for at, mark, cells in rows if mark == separator and _are_numbers(cells)]
+            # A recording may start with the eye lost, and so with empty cells.
+            width = max(len(cells) for _, cells in data) if len(cells) > 1 else lines[at].count(separator) + 1
+            return cls(path, separator, tuple(f"#{n + 1}" for n in range(width)), data[0][0], has_header=False)
         return cls(path, separator, tuple(cell.strip() for cell in cells), at + 1, has_header=True)
 
     @cached_property
@@ -64,8 +68,13 @@ class Table:
             return f"it has {len(self.names)} columns and no header"
         return "its columns are " + ", ".join(name[:40] for name in self.labels[:12]) + ", ..." * (len(self.names) > 12)
 
-    def blocks(self, numbers: Sequence[str], texts: Sequence[str] = ()) -> Generator[pl.DataFrame, None, None]:
-        """The named columns and LINE. Empty cells are null, and rows with nothing in these columns are left out."""
+    def blocks(
+        self, numbers: Sequence[str], texts: Sequence[str] = (), never_grouped: bool = False
+    ) -> Generator[pl.DataFrame, None, None]:
+        """The named columns and LINE. Empty cells are null, and rows with nothing in these columns are left out.
+
+        `never_grouped` says that the file's writer does not group thousands, so 3,712 is a decimal number.
+        """
         places = {name: self.place_of(name) for name in [*numbers, *texts]}
         with open_text(self.path) as file:
             for _ in range(self.lines_above_data):
@@ -77,8 +86,8 @@ class Table:
                     text, separator = self._unquoted(text, file, line), _UNQUOTED_SEPARATOR
                 cells = self._cells(text, separator, places, line)
                 line += len(cells)
-                block = parse_numbers(cells, numbers, self.path, decimal_comma=self.separator != ",")
-                block = block.with_columns(pl.col(name).str.strip_chars().replace("", None) for name in texts)
+                block = parse_numbers(cells, numbers, self.path, never_grouped)
+                block = block.with_columns(_tidy_text(name) for name in texts)
                 block = block.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
                 if len(block):
                     yield block
@@ -133,12 +142,11 @@ def split_lines(text: str, separator: str, places: dict[str, int], first_line: i
     return named.with_row_index(LINE, first_line)
 
 
-def parse_numbers(cells: pl.DataFrame, names: Sequence[str], path: Path, decimal_comma: bool = False) -> pl.DataFrame:
+def parse_numbers(cells: pl.DataFrame, names: Sequence[str], path: Path, never_grouped: bool = False) -> pl.DataFrame:
     """Turn the named text columns into numbers, or name the first cell that is not one."""
     block = cells.with_columns(pl.col(name).cast(pl.Float64, strict=False) for name in names)
     untidy = [name for name in names if block[name].null_count() > cells[name].null_count()]
-    # Where both marks occur, one of them groups thousands, and nothing says which.
-    if untidy and decimal_comma and not any(cells[name].str.contains(r"\d\.\d").any() for name in names):
+    if untidy and _commas_are_decimal(cells.select(names), never_grouped):
         cells = cells.with_columns(pl.col(untidy).str.replace(",", ".", literal=True))
     for name in untidy:
         text = cells[name].str.strip_chars()
@@ -146,17 +154,30 @@ def parse_numbers(cells: pl.DataFrame, names: Sequence[str], path: Path, decimal
         wrong = cells.filter(values.is_null() & ~text.str.to_lowercase().is_in(_NO_VALUE))
         if len(wrong):
             raise LivepupilError(
-                f"{path}, line {wrong[LINE][0]}: {name} is {wrong[name][0][:40]!r}, not a plain number. "
-                "Write it like 1234.5, with no unit and no thousands separator, or leave the cell empty."
+                f"{path}, line {wrong[LINE][0]}: column {name} has {wrong[name][0][:40]!r}, not a plain number. Write "
+                "numbers like 1234.5, with no unit or thousands separator and with one decimal mark throughout."
             )
         block = block.with_columns(values)
     return block
 
 
+def _commas_are_decimal(cells: pl.DataFrame, never_grouped: bool) -> bool:
+    """Not beside decimal points, since one of the two marks then groups thousands; nor if all are like 1,200."""
+    if any(column.str.contains(r"\d\.\d").any() for column in cells):
+        return False
+    return never_grouped or any(column.str.contains(_NO_GROUPING).any() for column in cells)
+
+
+def _tidy_text(name: str) -> pl.Expr:
+    return pl.col(name).str.replace_all(r"\s+", " ").str.strip_chars().replace("", None)
+
+
 def require_finite(block: pl.DataFrame, name: str, path: Path) -> None:
     missing = block.filter(~pl.col(name).is_finite().fill_null(False))
     if len(missing):
-        raise LivepupilError(f"{path}, line {missing[LINE][0]}: {name} has no finite value. Mend or remove that line.")
+        raise LivepupilError(
+            f"{path}, line {missing[LINE][0]}: column {name} has no finite value. Mend or remove that line."
+        )
 
 
 def read_table(
@@ -191,7 +212,11 @@ def _split(line: str, separator: str, path: Path) -> list[str]:
         raise LivepupilError(f"{path} is not a table ({error}). Check the file name.") from error
 
 
+def _are_numbers(cells: Iterable[str]) -> bool:
+    return all(re.fullmatch(r"[-+\d.,e\s]*|nan?", cell, re.IGNORECASE) for cell in cells)
+
+
 def _likeness_to_header(at: int, separator: str, cells: Iterable[str], expected: Collection[str]) -> tuple[int, ...]:
     names = [plain_name(cell) for cell in cells]
     # With no known name anywhere: the first line of several cells. Commas come last, as they may be decimal marks.
-    return len(set(names) & set(expected)), len(names) > 1, -at, _SEPARATORS.index(separator)
+    return len(set(names) & set(expected)), len(names) > 1, -at, len(names) > 1 and _SEPARATORS.index(separator)

@@ -54,7 +54,7 @@ class Samples(NamedTuple):
 
 def is_xdf(path: Path) -> bool:
     with reading(path), path.open("rb") as file:
-        return file.read(len(_MAGIC)) == _MAGIC or path.suffix.lower() == ".xdf"
+        return file.read(len(_MAGIC)) == _MAGIC or path.name.lower().endswith((".xdf", ".xdfz", ".xdf.gz"))
 
 
 class XdfFile:
@@ -66,7 +66,7 @@ class XdfFile:
         self._streams: dict[bytes, XdfStream] = {}
         with reading(path), path.open("rb") as file:
             if file.read(len(_MAGIC)) != _MAGIC:
-                raise LivepupilError(f"{path} is empty or is not an XDF file. Check the file name.")
+                raise LivepupilError(f"{path} is empty, compressed or not XDF. Check the name, or unpack the file.")
             self._index(file, path.stat().st_size)
         self.streams = list(self._streams.values())
 
