@@ -1,0 +1,51 @@
+"""The pupil that a stimulus alone would cause."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import count, takewhile
+
+import numpy as np
+
+from livepupil.analysis.engine import closed_eyes
+from livepupil.errors import LivepupilError
+from livepupil.models.parameters import LIGHT_LAG_S
+from livepupil.models.person import Person
+from livepupil.pipeline.offline import correct_chunks
+from livepupil.pipeline.pipeline import Pipeline
+from livepupil.pipeline.seeing import STALE_S
+from livepupil.settings import Settings
+from livepupil.signals import PUPIL_LEFT, STEP_RATE_HZ, EyeFormat, Floats, Light
+from livepupil.sources.files.eye import MAX_DURATION_S
+from livepupil.sources.files.light import LightFile
+
+COLUMNS = ("time_s", "predicted", "luminance_part", "contrast_part")
+CHUNK_STEPS = 2000
+TAIL_S = 5.0  # after a table's last row, so that the response to it is seen
+
+
+def predict_ahead(settings: Settings, person: Person | None, light: LightFile) -> Iterator[Floats]:
+    """Rows of COLUMNS, in mm, for someone who looks straight ahead."""
+    if light.last_value_holds and light.end_s - light.start_s > MAX_DURATION_S:
+        raise LivepupilError(
+            f"{light.name} is over the limit of {MAX_DURATION_S // 3600} hours. Give time_s in seconds."
+        )
+    # A video's stated length may be wrong, so it is followed until its light runs out.
+    end_s = light.end_s + TAIL_S if light.last_value_holds else math.inf
+    ticks = (light.start_s + np.arange(first, first + CHUNK_STEPS) / STEP_RATE_HZ for first in count(0, CHUNK_STEPS))
+    eyes = (closed_eyes(time_s[time_s <= end_s]) for time_s in takewhile(lambda time_s: time_s[0] <= end_s, ticks))
+    chunks = predict_with_gaze(settings, person, eyes, light.chunks())
+    return chunks if light.last_value_holds else takewhile(len, chunks)
+
+
+def predict_with_gaze(
+    settings: Settings, person: Person | None, eye_chunks: Iterable[Floats], lights: Iterable[Light]
+) -> Iterator[Floats]:
+    """Rows of COLUMNS wherever the light is known. Any pupil in the eye rows is hidden from the engine."""
+    pipeline = Pipeline(settings, EyeFormat("mm"), person, keep_steps=True)
+    gaze_only = (np.where(np.arange(rows.shape[1]) < PUPIL_LEFT, rows, np.nan) for rows in eye_chunks)
+    for _ in correct_chunks(pipeline, gaze_only, lights):
+        steps = pipeline.take_steps()
+        rows = np.column_stack(
+            [(steps.time_s + LIGHT_LAG_S).round(6), steps.predicted, steps.sustained, steps.transient]
+        )
+        yield rows[steps.light[:, STALE_S] == 0]
