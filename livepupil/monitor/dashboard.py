@@ -1,6 +1,5 @@
 """The frame that the live and the review window share: the plots, a column of panels beside them, and bars."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from livepupil.monitor.field import FieldView
@@ -22,8 +21,6 @@ def bar(*widgets: QWidget, stretched: QWidget | None = None) -> QWidget:
 class Dashboard(QWidget):
     def __init__(self, time_label: str) -> None:
         super().__init__()
-        self.setObjectName("window")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.resize(self.screen().availableSize() * 0.92)
         self.traces, self.field = Traces(time_label), FieldView()
 

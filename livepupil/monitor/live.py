@@ -13,7 +13,7 @@ from livepupil.monitor.feed import HISTORY_S, Feed, no_rows
 from livepupil.monitor.gauge import Gauge
 from livepupil.monitor.health import TITLES, UNKNOWN, Finding, Grade, examine, verdict
 from livepupil.monitor.indicators import Banner, Tile
-from livepupil.monitor.series import between, row_at
+from livepupil.monitor.series import between, row_at, without_stale_light
 from livepupil.outputs.streams import AROUSAL_STREAM, LIGHT_STREAM, PUPIL_STREAM
 from livepupil.signals import FEEDBACK_CHANNELS
 
@@ -81,8 +81,9 @@ class LiveWindow(Dashboard):
         player = self.feed.player
         rows, events = (player.rows, player.events) if player else (no_rows(), ())
         self.traces.show_unit(player.state["pupil_unit"] if player and player.state else None)
-        self.traces.draw(rows[PUPIL_STREAM], rows[LIGHT_STREAM], events, now_s, (-HISTORY_S, 0))
-        self.field.show_light(row_at(rows[LIGHT_STREAM], now_s, SILENCE_S)[1:])
+        light = without_stale_light(rows[LIGHT_STREAM])
+        self.traces.draw(rows[PUPIL_STREAM], light, events, now_s, (-HISTORY_S, 0))
+        self.field.show_light(row_at(light, now_s, SILENCE_S)[1:])
         feedback = dict(zip(FEEDBACK_CHANNELS, row_at(rows[AROUSAL_STREAM], now_s, 0.5)[1:], strict=True))
         self.gauge.show_values(feedback["level"], feedback["arousal"], feedback["quality"])
 
@@ -92,7 +93,7 @@ class LiveWindow(Dashboard):
         if self.feed.problem:
             overall = Finding(Grade.BAD, "Cannot read this daemon.", self.feed.problem)
         elif player is None:
-            overall = Finding(Grade.BAD, "No daemon.", "Start `livepupil run` or `livepupil demo`, or choose a player.")
+            overall = Finding(Grade.BAD, "No daemon.", "Start “livepupil run”, or choose a player.")
         elif player.state is None and not player.closed:
             overall = Finding(Grade.CAUTION, "Connecting…")
         elif not (alive and player.state):

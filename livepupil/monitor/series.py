@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from livepupil.signals import TIME, Floats
+from livepupil.signals import LIGHT_CHANNELS, REGIONS, TIME, Floats
 
 PLOT_RATE_HZ = 30
 
@@ -15,6 +15,13 @@ def thinned(rows: Floats, rate_hz: float = PLOT_RATE_HZ) -> Floats:
 def between(rows: Floats, start_s: float, end_s: float) -> Floats:
     first, last = np.searchsorted(rows[:, TIME], [start_s, end_s], side="right")
     return rows[first:last]
+
+
+def without_stale_light(rows: Floats) -> Floats:
+    """Rows of a time and LIGHT_CHANNELS. The model holds light that it no longer knows; a picture must not."""
+    rows = rows.copy()
+    rows[rows[:, 1 + LIGHT_CHANNELS.index("stale_s")] > 0, 1 : 1 + REGIONS] = np.nan
+    return rows
 
 
 def row_at(rows: Floats, time_s: float, max_age_s: float) -> Floats:

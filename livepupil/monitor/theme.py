@@ -1,7 +1,7 @@
 """Colours and sizes. The hues are Okabe and Ito's, which stay distinct in every kind of colour blindness."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication, QFrame, QLabel, QVBoxLayout, QWidget
 
 BACKGROUND, PANEL, LINE, MUTED, TEXT = "#101318", "#1a1f27", "#333b48", "#9aa5b5", "#eef1f5"
@@ -45,17 +45,17 @@ def apply_theme(application: QApplication) -> None:
     sized.setPixelSize(max(13, application.primaryScreen().size().height() // 68))
     application.setFont(sized)
     application.setStyle("Fusion")
+    application.setPalette(QPalette(QColor(PANEL), QColor(BACKGROUND)))
     application.setStyleSheet(f"""
-        QWidget {{ color: {TEXT}; }}
-        #window, QDialog, QAbstractItemView {{ background: {BACKGROUND}; }}
         #panel {{ background: {PANEL}; border-radius: {em(0.45)}px; }}
-        QPushButton, QLineEdit, QComboBox {{
+        QPushButton, QLineEdit {{
             background: {PANEL}; border: 1px solid {LINE}; border-radius: {em(0.35)}px;
             padding: {em(0.4)}px {em(0.8)}px;
         }}
         QPushButton:hover, QPushButton:focus, QLineEdit:focus {{ border-color: {SKY}; }}
         QPushButton:pressed {{ background: {LINE}; }}
-        QPushButton:disabled, QLineEdit:disabled, QComboBox:disabled {{ color: #5d6777; }}
+        QPushButton:disabled, QLineEdit:disabled {{ color: #6f7a8b; placeholder-text-color: {MUTED}; }}
+        QComboBox {{ min-height: {em(2.2)}px; }}
         QSlider {{ min-height: {em(1.6)}px; }}
         QSlider::groove {{ background: {LINE}; height: {em(0.4)}px; border-radius: {em(0.2)}px; }}
         QSlider::sub-page {{ background: {SKY}; border-radius: {em(0.2)}px; }}

@@ -23,7 +23,9 @@ class Strip(pg.PlotItem):
     def __init__(self, title: str, colours: dict[str, str], least_span: float) -> None:
         super().__init__(enableMenu=False)
         self._title, self._colours, self._least_span = title, colours, least_span
-        self._lines = [pg.PlotCurveItem(pen=pg.mkPen(colour, width=em(0.14))) for colour in colours.values()]
+        self._lines = [
+            pg.PlotCurveItem(pen=pg.mkPen(colour, width=em(0.14)), antialias=True) for colour in colours.values()
+        ]
         for curve in self._lines:
             curve.setSegmentedLineMode("on")  # thick lines are several times slower as one path
             self.addItem(curve)
@@ -36,11 +38,14 @@ class Strip(pg.PlotItem):
             axis.setTextPen(theme.MUTED)
             axis.setStyle(tickFont=theme.font(0.9), tickLength=em(0.25), maxTickLevel=0)
         self.getAxis("left").setWidth(em(3.4))
+        self.getAxis("left").setTickDensity(0.6 * 13 / em())
         self.getAxis("bottom").setStyle(showValues=False)
         self.show_unit("")
 
     def show_unit(self, unit: str) -> None:
-        keys = "".join(f'&emsp;<span style="color:{c}">▬ {name}</span>' for name, c in self._colours.items() if name)
+        keys = "".join(
+            f'&nbsp;&nbsp;&nbsp;<span style="color:{c}">▬ {name}</span>' for name, c in self._colours.items() if name
+        )
         title = f'<b>{self._title}</b> <span style="color:{theme.MUTED}">{unit}</span>{keys}'
         self.setTitle(title, color=theme.TEXT, size=f"{em()}px", justify="left")
         self.titleLabel.setMaximumHeight(em(1.9))
@@ -90,9 +95,11 @@ class EventMarks(pg.GraphicsObject):
             painter.drawLine(QPointF(x, 0), QPointF(x, height))
             caption = describe(event)[:40]
             if free := [line for line, end in enumerate(taken_to) if end < x]:
+                box = QRectF(x, em(1.3) * free[0], painter.fontMetrics().horizontalAdvance(caption) + em(0.7), em(1.2))
+                painter.fillRect(box, pg.mkColor(theme.LINE))
                 painter.setPen(pg.mkPen(theme.TEXT))
-                painter.drawText(QPointF(x + em(0.3), em(0.9 + 1.1 * free[0])), caption)
-                taken_to[free[0]] = x + painter.fontMetrics().horizontalAdvance(caption) + em(0.6)
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, caption)
+                taken_to[free[0]] = box.right()
 
 
 def describe(event: Event) -> str:
@@ -103,6 +110,7 @@ class Traces(pg.GraphicsLayoutWidget):
     def __init__(self, time_label: str) -> None:
         super().__init__()
         self.setBackground(theme.PANEL)
+        self.ci.setContentsMargins(0, 0, em(0.3), 0)
         self.light = Strip("Light at the eye", {"": theme.MUTED}, least_span=1.2)
         self.pupil = Strip("Pupil", {"measured": theme.SKY, "predicted from light": theme.ORANGE}, least_span=0.5)
         self.corrected = Strip("Corrected pupil", {"": theme.GREEN}, least_span=0.5)
@@ -113,10 +121,13 @@ class Traces(pg.GraphicsLayoutWidget):
             self.ci.layout.setRowStretchFactor(row, height)
         self.light.show_unit("cd/m²")
         self.light.getAxis("left").setTicks([[(power, f"{10.0**power:g}") for power in range(-3, 6)]])
-        self.arousal.show_unit(f'SD from baseline&emsp;<span style="color:{theme.YELLOW}">▲ dilation</span>')
+        self.arousal.show_unit(
+            f'SD from baseline&nbsp;&nbsp;&nbsp;<span style="color:{theme.YELLOW}">▲ dilation</span>'
+        )
         self.arousal.addLine(y=0, pen=pg.mkPen(theme.LINE)).setZValue(-1)
         time_axis = self.arousal.getAxis("bottom")
         time_axis.setStyle(showValues=True)
+        time_axis.setTickDensity(0.8 * 13 / em())
         time_axis.enableAutoSIPrefix(False)
         time_axis.setLabel(time_label, color=theme.MUTED)
         self.events = EventMarks(self.arousal)
@@ -143,5 +154,5 @@ class Traces(pg.GraphicsLayoutWidget):
         for strip in self.strips:
             strip.setXRange(*span_s, padding=0)
         shown = [((event.time_s - start_s) / length_s, event) for event in events if start_s <= event.time_s <= end_s]
-        self.events.marks = shown
+        self.events.marks = sorted(shown, key=lambda mark: mark[0])
         self.events.update()

@@ -13,7 +13,7 @@ import numpy as np
 from livepupil.errors import LivepupilError
 from livepupil.lsl.connection import Connection
 from livepupil.lsl.discovery import Unavailable, pick_named, visible_streams
-from livepupil.outputs.streams import PUPIL_STREAM
+from livepupil.outputs.streams import AROUSAL_STREAM, PUPIL_STREAM
 from livepupil.signals import CORRECTED, PUPIL, QUALITY, TIME, Floats
 from livepupil.simulation.broadcast import Broadcast
 
@@ -70,9 +70,11 @@ def connect(name: str, broadcast: Broadcast, carry_on: Callable[[], bool]) -> Co
     deadline_s = time.monotonic() + START_TIMEOUT_S
     while carry_on():
         with suppress(Unavailable):
-            sighting = pick_named(PUPIL_STREAM.name(name), visible_streams())
-            if broadcast.is_read():
-                return Connection(sighting)
+            seen = visible_streams()
+            pupil, arousal = (pick_named(stream.name(name), seen) for stream in (PUPIL_STREAM, AROUSAL_STREAM))
+            # The daemon subscribes while it still compiles; its first feedback shows that it is ready.
+            if broadcast.is_read() and len(Connection(arousal).pull(0.5)[0]):
+                return Connection(pupil)
         if time.monotonic() > deadline_s:
             raise LivepupilError("The demo's daemon did not connect. Let Python through the firewall, and try again.")
     return None
