@@ -8,6 +8,7 @@ from livepupil.compiled import Record, kernel
 
 # Shares of the diameter. A threshold in baseline units would fall with the noise, and so always find some.
 MIN_SIZE = 0.06
+DOUBT_MARGIN = 3.0
 TURN = 0.015
 MIN_SPEED_PER_S = 0.02
 LONGEST_GAP_S = 0.6
@@ -30,7 +31,7 @@ def watch(state: Record, time_s: float, corrected: float, size: float, doubt: fl
     if rising and not broken and corrected > state.onset:
         return False
     rise = state.peak - state.onset
-    found = rise > math.hypot(MIN_SIZE, 2 * state.doubt) * size
+    found = rise > math.hypot(MIN_SIZE, DOUBT_MARGIN * state.doubt) * size
     if found:
         state.found[0], state.found[1], state.found[2] = state.onset_s, state.peak_s, rise
     state.onset_s = state.peak_s = time_s

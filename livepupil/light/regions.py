@@ -10,8 +10,6 @@ from livepupil.compiled import Record, kernel
 from livepupil.signals import GRID_SHAPE, REGIONS, RING_EDGES_DEG, WEDGES, Floats, Luminances
 
 ROWS, COLUMNS = GRID_SHAPE
-# Smaller movements are tracker noise; following them would make a still picture flicker.
-GAZE_DEAD_BAND = math.tan(math.radians(0.75))
 
 _RING_TANGENTS_SQUARED = tuple(math.tan(math.radians(edge)) ** 2 for edge in RING_EDGES_DEG)
 

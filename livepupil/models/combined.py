@@ -1,117 +1,154 @@
-"""The default model."""
+"""The default model: a retina that feeds the two published models, a saturating nerve, and an iris.
 
-import json
+docs/model.md has the equations.
+"""
+
 import math
-from pathlib import Path
+
+import numpy as np
 
 from livepupil.compiled import Record, kernel
 from livepupil.models import convolution, pamplona
 from livepupil.models.delay import delayed
-from livepupil.models.field import SUSTAINED_WEIGHTS, region_weights
+from livepupil.models.field import region_weights
 from livepupil.models.parameters import LATENCY, LIGHT_LAG_S, REFERENCE_CD_M2, STRENGTH, Parameter, latency, strength
+from livepupil.models.population import SPREADS, VALUES
 from livepupil.signals import REGIONS, STEP_RATE_HZ, Floats
 
-POPULATION = json.loads(Path(__file__).with_name("population.json").read_text())
 STEP_S = 1 / STEP_RATE_HZ
-SIGNALS = 5
-LEVEL, DELAY_EQUATION, SUSTAINED, ONSET, OFFSET = range(SIGNALS)
-FAST, SLOW = SIGNALS, SIGNALS + 1
-FEATURES = SIGNALS + 2
-DYNAMIC_PARAMETERS = 5
-(
-    CONSTRICTION,
-    DILATION,
-    ROOM,
-    MIDPOINT,
-    PAMPLONA_GAIN,
-    SUSTAINED_GAIN,
-    FAST_GAIN,
-    SLOW_GAIN,
-    ONSET_GAIN,
-    OFFSET_GAIN,
-    SLOW_CONSTRICTION,
-    SLOW_DILATION,
-) = range(2, 14)
+SMALLEST_MM, RANGE_MM = 2.0, 6.0
+RESPONSE_N = 1.8
+PAMPLONA_LOOP_S = 0.25
+
+# What the retina sends on, the same for everyone.
+SIGNALS = 3
+LUMINANCE, CONTRAST, DELAY_EQUATION = range(SIGNALS)
+# What each person's nerve and iris remember.
+MEMORIES = 6
+ELAPSED_S, ESCAPED, ADAPTED, SLOW, IRIS, IRIS_WITHOUT_CONTRAST = range(MEMORIES)
+
+MIDPOINT, SUSTAINED_GAIN, TRANSIENT_GAIN, PAMPLONA_GAIN, CONSTRICTION_S, DILATION_S, SLOW_SHARE = range(2, 9)
+ROOM, ADAPTATION, SLOW_DILATION_S, SLOW_CONSTRICTION_S, ESCAPE, ESCAPE_S, ADAPTATION_S = range(9, 16)
+
+RETINA = np.dtype(
+    [
+        ("dark_cd_m2", "f8"),
+        ("contrast_s", "f8"),
+        ("darkening_share", "f8"),
+        ("contrast_limit", "f8"),
+        ("reference_m", "f8"),
+        ("sustained_weights", "f8", (REGIONS,)),
+        ("transient_weights", "f8", (REGIONS,)),
+        ("flux_weights", "f8", (REGIONS,)),
+        ("level", "f8"),
+        ("levels", "f8", (REGIONS,)),
+        ("changes", "f8", (REGIONS,)),
+        ("pamplona", pamplona.PAMPLONA),
+        ("luminance", convolution.CONVOLUTION),
+        ("contrast", convolution.CONVOLUTION),
+    ],
+    align=True,
+)
 
 
-def parameters(population: dict[str, float] = POPULATION) -> list[Parameter]:
-    spreads = [0.3, 0.3, 0.7, 0.3, 0.03, 0.03, 0.05, 0.05, 0.05, 0.03, 0, 0]
-    names = list(population)[2:]
+def prepare(retina: Record) -> list[Parameter]:
+    """Set up the retina, and return the person's parameters in the order of the indices above."""
+    for name in ("dark_cd_m2", "contrast_s", "darkening_share", "contrast_limit"):
+        retina[name] = VALUES[name]
+    retina["reference_m"] = pamplona.settled_m(REFERENCE_CD_M2 + VALUES["dark_cd_m2"])
+    retina["sustained_weights"] = region_weights(VALUES["sustained_falloff_deg"], VALUES["sustained_upper_bias"])
+    retina["transient_weights"] = region_weights(VALUES["transient_falloff_deg"], 0.0)
+    retina["flux_weights"] = region_weights(VALUES["flux_falloff_deg"], 0.0)
+    response = convolution.erlang_response(RESPONSE_N, VALUES["response_peak_s"])
+    retina["luminance"]["response"] = retina["contrast"]["response"] = response
+
+    def within(name: str, lowest: float, highest: float) -> Parameter:
+        return Parameter(name, VALUES[name], SPREADS.get(name, 0.0), lowest, highest)
+
     return [
-        latency(population["latency_s"]),
-        strength(),
-        *(
-            Parameter(n, population[n], s, 0 if n.endswith("gain") else -4, 4)
-            for n, s in zip(names, spreads, strict=True)
-        ),
+        latency(VALUES["latency_s"], SPREADS["latency_s"]),
+        strength(SPREADS["strength"], VALUES["strength"]),
+        within("midpoint", -3, 6),
+        within("sustained_gain", 0.02, 5).in_logarithms(),
+        within("transient_gain", 0.05, 30).in_logarithms(),
+        within("pamplona_gain", 0, 10),
+        within("constriction_s", 0.05, 1.5).in_logarithms(),
+        within("dilation_s", 0.15, 5).in_logarithms(),
+        within("slow_share", 0, 0.9),
+        within("room_cd_m2", 0.005, 500).in_logarithms(),
+        within("adaptation", 0, 0.7),
+        within("slow_dilation_s", 1, 30).in_logarithms(),
+        *(Parameter(name, VALUES[name]) for name in ("slow_constriction_s", "escape", "escape_s", "adaptation_s")),
     ]
-
-
-def prepare(retina: Record, population: dict[str, float] = POPULATION) -> None:
-    retina["weights"] = SUSTAINED_WEIGHTS, region_weights(25.0, 0.0)
-    retina["convolutions"]["response"] = [
-        convolution.erlang_response(4, 0.19),
-        *[convolution.erlang_response(1.5, 0.4)] * 2,
-    ]
-    retina["reference_m"] = pamplona.settled_m(REFERENCE_CD_M2)
-
-
-def reference_mm(values: Floats) -> float:
-    return 2 + 6 / (1 + math.exp(values[MIDPOINT]))
 
 
 @kernel
-def sense(retina: Record, regions: Floats, settled: bool, signals: Floats) -> None:
-    light = onset = offset = 0.0
+def sense(retina: Record, regions: Floats, gaze_moved: bool, settled: bool, signals: Floats) -> None:
+    level = flux = contrast = 0.0
     for region in range(REGIONS):
-        light += retina.weights[0, region] * regions[region]
-        level = math.log(regions[region] + 1.0)
-        change = 0.0 if settled else 0.3 * (level - retina.adapted[region])
-        retina.adapted[region] = level if settled else retina.adapted[region] + change
-        onset += retina.weights[1, region] * max(change, 0.0)
-        offset += retina.weights[1, region] * max(-change, 0.0)
-    light += 0.1
-    signals[LEVEL] = light
-    level = math.log(light / (REFERENCE_CD_M2 + 0.1))
+        cd_m2 = regions[region] + retina.dark_cd_m2
+        local = math.log(cd_m2)
+        if not (settled or gaze_moved):
+            retina.changes[region] += local - retina.levels[region]
+        retina.levels[region] = local
+        level += retina.sustained_weights[region] * local
+        flux += retina.flux_weights[region] * cd_m2
+    # A saccade sweeps the picture over every region unseen; only its net change of light counts as contrast.
+    swept = level - retina.level if gaze_moved and not settled else 0.0
+    retina.level = level
+    for region in range(REGIONS):
+        change = retina.changes[region] + swept
+        retina.changes[region] = change * (1 - STEP_S / retina.contrast_s) if abs(change) > 1e-9 else 0.0
+        change = max(change, -retina.darkening_share * change)
+        contrast += retina.transient_weights[region] * change / (1 + change / retina.contrast_limit)
     if settled:
-        pamplona.settle(retina.pamplona, light - 0.1)
-        retina.convolutions[0].inputs[:] = level
-    m = pamplona.step(retina.pamplona, light - 0.1, 0.25, 0.25, STEP_S)
-    signals[DELAY_EQUATION] = 5 * (retina.reference_m - m)
-    signals[SUSTAINED] = convolution.step(retina.convolutions[0], level)
-    signals[ONSET] = convolution.step(retina.convolutions[1], onset) * STEP_RATE_HZ
-    signals[OFFSET] = convolution.step(retina.convolutions[2], offset) * STEP_RATE_HZ
+        pamplona.settle(retina.pamplona, flux)
+        retina.luminance.inputs[:] = level
+    signals[LUMINANCE] = math.exp(convolution.step(retina.luminance, level)) - retina.dark_cd_m2
+    signals[CONTRAST] = convolution.step(retina.contrast, contrast)
+    # The person's own latency follows, so only the delay around the equation's feedback loop is left in.
+    m = pamplona.step(retina.pamplona, flux, PAMPLONA_LOOP_S, PAMPLONA_LOOP_S, STEP_S)
+    signals[DELAY_EQUATION] = retina.reference_m - m
 
 
 @kernel
-def move(values: Floats, history: Floats, newest: int, settled: bool, features: Floats) -> None:
-    for signal in range(SIGNALS):
-        features[signal] = delayed(history[signal], newest, (values[LATENCY] - LIGHT_LAG_S) * STEP_RATE_HZ)
-    room = math.exp(values[ROOM])
-    drive = math.log((features[LEVEL] + room) / (REFERENCE_CD_M2 + 0.1 + room))
-    if settled:
-        features[FAST] = features[SLOW] = drive
-    features[FAST] += (
-        (drive - features[FAST]) * STEP_S * math.exp(-values[CONSTRICTION if drive > features[FAST] else DILATION])
-    )
-    features[SLOW] += (
-        (drive - features[SLOW])
-        * STEP_S
-        * math.exp(-values[SLOW_CONSTRICTION if drive > features[SLOW] else SLOW_DILATION])
-    )
+def _lag(state: float, target: float, rising_s: float, falling_s: float, settled: bool) -> float:
+    return target if settled else state + (target - state) * STEP_S / (rising_s if target > state else falling_s)
 
 
 @kernel
-def respond(values: Floats, features: Floats) -> tuple[float, float]:
-    sustained = (
-        values[PAMPLONA_GAIN] * features[DELAY_EQUATION]
-        + values[SUSTAINED_GAIN] * features[SUSTAINED]
-        + values[FAST_GAIN] * features[FAST]
-        + values[SLOW_GAIN] * features[SLOW]
-    )
-    total = sustained + values[ONSET_GAIN] * features[ONSET] + values[OFFSET_GAIN] * features[OFFSET]
-    reference = 2 + 6 / (1 + math.exp(values[MIDPOINT]))
-    return (
-        values[STRENGTH] * math.log((2 + 6 / (1 + math.exp(values[MIDPOINT] + total))) / reference),
-        values[STRENGTH] * math.log((2 + 6 / (1 + math.exp(values[MIDPOINT] + sustained))) / reference),
-    )
+def _constriction(drive: float) -> float:
+    return 1 / (1 + math.exp(-drive))
+
+
+@kernel
+def move(values: Floats, history: Floats, newest: int, settled: bool, memory: Floats) -> None:
+    """Advance the nerve and iris of the person with these parameter `values` by one step."""
+    steps_ago = (values[LATENCY] - LIGHT_LAG_S) * STEP_RATE_HZ
+    cd_m2 = delayed(history[LUMINANCE], newest, steps_ago)
+    light = math.log((cd_m2 + values[ROOM]) / (REFERENCE_CD_M2 + values[ROOM]))
+    memory[ESCAPED] = _lag(memory[ESCAPED], light, values[ESCAPE_S], values[ESCAPE_S], settled)
+    # The light before the start is unknown, and the mean so far is a better guess at it than the first frame.
+    memory[ELAPSED_S] = STEP_S if settled else memory[ELAPSED_S] + STEP_S
+    adaptation_s = min(values[ADAPTATION_S], memory[ELAPSED_S])
+    memory[ADAPTED] = _lag(memory[ADAPTED], light, adaptation_s, adaptation_s, settled)
+    light -= values[ESCAPE] * memory[ESCAPED] + values[ADAPTATION] * memory[ADAPTED]
+    memory[SLOW] = _lag(memory[SLOW], light, values[SLOW_CONSTRICTION_S], values[SLOW_DILATION_S], settled)
+
+    drive = values[MIDPOINT] + values[SUSTAINED_GAIN] * (light + values[SLOW_SHARE] * (memory[SLOW] - light))
+    drive += values[PAMPLONA_GAIN] * delayed(history[DELAY_EQUATION], newest, steps_ago)
+    transient = values[TRANSIENT_GAIN] * delayed(history[CONTRAST], newest, steps_ago)
+    for iris, total in ((IRIS, drive + transient), (IRIS_WITHOUT_CONTRAST, drive)):
+        memory[iris] = _lag(memory[iris], _constriction(total), values[CONSTRICTION_S], values[DILATION_S], settled)
+
+
+@kernel
+def reference_mm(values: Floats) -> float:
+    return SMALLEST_MM + RANGE_MM * (1 - _constriction(values[MIDPOINT]))
+
+
+@kernel
+def respond(values: Floats, constriction: float) -> float:
+    """The log diameter relative to the reference."""
+    diameter_mm = SMALLEST_MM + RANGE_MM * max(1 - constriction, -0.1)
+    return values[STRENGTH] * math.log(diameter_mm / reference_mm(values))

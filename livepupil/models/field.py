@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from livepupil.models.population import VALUES
 from livepupil.signals import RING_EDGES_DEG, WEDGES, Floats
 
 _EDGES_DEG = np.array([0.0, *RING_EDGES_DEG])
@@ -17,4 +18,4 @@ def region_weights(falloff_deg: float, upper_bias: float) -> Floats:
     return weights / weights.sum()
 
 
-SUSTAINED_WEIGHTS = region_weights(9.0, 0.4)
+SUSTAINED_WEIGHTS = region_weights(VALUES["sustained_falloff_deg"], VALUES["sustained_upper_bias"])

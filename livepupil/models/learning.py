@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from livepupil.compiled import Record, kernel
+from livepupil.models import population
 from livepupil.models.parameters import MAX_LEARNED, Parameter
 from livepupil.signals import Floats
 
@@ -17,25 +18,16 @@ UPDATE_S = 0.1
 SIZE, DRIFT, TONIC, PHASIC = range(MAX_LEARNED, MAX_LEARNED + 4)
 STATES = PHASIC + 1
 UNKNOWN_SIZE_SD = 1.0
+WIDEST_SPREADS = 3.0
 
-NOISE = np.dtype(
-    [
-        (name, "f8")
-        for name in (
-            "sample_sd", "phasic_sd", "phasic_s", "tonic_sd", "tonic_s", "drift_sd_per_minute", "start_sd",
-            "misfit", "dilation_limit", "constriction_limit", "memory_s", "easing",
-        )
-    ],
-    align=True,
-)  # fmt: skip
-DEFAULT_NOISE = (0.01, 0.05, 3.0, 0.06, 40.0, 0.02, 0.2, 0.3, 1.5, 3.0, 1800.0, 0.3)
-
+NOISE = np.dtype([(name, "f8") for name in population.NOISE], align=True)
 LEARNER = np.dtype(
     [
         ("noise", NOISE),
         ("spread", "f8", (MAX_LEARNED,)),
         ("bounds", "f8", (2, MAX_LEARNED)),
         ("population", "f8", (MAX_LEARNED,)),
+        ("trend", "f8", (2, MAX_LEARNED)),  # of each parameter's recent corrections: their sum, and its variance
         ("mean", "f8", (STATES,)),
         ("covariance", "f8", (STATES, STATES)),
     ],
@@ -45,7 +37,7 @@ LEARNER = np.dtype(
 
 def prepare_learner(learner: Record, parameters: list[Parameter]) -> None:
     learned = parameters[:MAX_LEARNED]
-    learner["noise"] = DEFAULT_NOISE
+    learner["noise"] = tuple(population.NOISE.values())
     learner["population"][: len(learned)] = [parameter.value for parameter in learned]
     learner["spread"][: len(learned)] = [parameter.spread for parameter in learned]
     learner["bounds"][:, : len(learned)] = np.transpose([(each.lowest, each.highest) for each in learned])
@@ -63,6 +55,7 @@ def _isolate(learner: Record, state: int, mean: float, sd: float) -> None:
 @kernel
 def forget(learner: Record) -> None:
     """Go back to the population's parameters."""
+    learner.trend[:] = 0.0
     for parameter in range(MAX_LEARNED):
         _isolate(learner, parameter, learner.population[parameter], learner.spread[parameter])
 
@@ -101,6 +94,20 @@ def wait(learner: Record, predicted_change: float) -> None:
 
 
 @kernel
+def _allow_for_trend(learner: Record, parameter: int, correction: float, variance: float) -> None:
+    """Most people are near the population and a few are far off: doubt grows while corrections keep one direction."""
+    noise, trend = learner.noise, learner.trend
+    kept = 1 - UPDATE_S / noise.trend_s
+    trend[0, parameter] = kept * trend[0, parameter] + correction
+    trend[1, parameter] = kept**2 * trend[1, parameter] + variance
+    unexplained = trend[0, parameter] ** 2 - noise.trend_limit**2 * trend[1, parameter]
+    free = learner.bounds[0, parameter] < learner.mean[parameter] < learner.bounds[1, parameter]
+    if free and unexplained > 0:
+        room = (WIDEST_SPREADS * learner.spread[parameter]) ** 2 - learner.covariance[parameter, parameter]
+        learner.covariance[parameter, parameter] += max(min(unexplained * noise.trend_gain * UPDATE_S, room), 0.0)
+
+
+@kernel
 def learn(learner: Record, slopes: Floats, observed: float) -> None:
     """Take in `observed` = slopes · parameters + size + arousal + noise."""
     mean, covariance, noise = learner.mean, learner.covariance, learner.noise
@@ -125,6 +132,7 @@ def learn(learner: Record, slopes: Floats, observed: float) -> None:
         for other in range(STATES):
             covariance[state, other] -= gains[state] * gains[other] / variance
     for parameter in range(MAX_LEARNED):
+        _allow_for_trend(learner, parameter, gains[parameter] * surprise / variance, gains[parameter] ** 2 / variance)
         mean[parameter] = min(max(mean[parameter], learner.bounds[0, parameter]), learner.bounds[1, parameter])
 
 

@@ -14,8 +14,9 @@ SPAN_UPDATES = 5
 MEMORY = 0.5  # in squared log diameter
 MAX_CHANGE = 0.1  # no single flash outweighs the rest
 ENOUGH_LIGHT = 0.15
-WEAKEST_RESPONSE = 0.25
-STANDARD_ERRORS = 1.5
+# To raise the alarm the slope must be both clearly weak and not clearly positive; margins are in standard errors.
+WEAK_SLOPE, WEAK_MARGIN, POSITIVE_MARGIN = 0.4, 2.0, 2.0
+CLEARING_SLOPE, CLEARING_MARGIN = 0.1, 3.5
 
 MISMATCH = np.dtype(
     [
@@ -48,8 +49,11 @@ def check(state: Record, expected: float, observed: float) -> bool:
         return False
     slope = state.shared / state.light
     state.scatter = kept**2 * state.scatter + SPAN_UPDATES * (light * (pupil - slope * light)) ** 2
-    margin = STANDARD_ERRORS * math.sqrt(state.scatter) / state.light
-    changed = slope - margin > WEAKEST_RESPONSE if state.raised else slope + margin < WEAKEST_RESPONSE
+    error = math.sqrt(state.scatter) / state.light
+    if state.raised:
+        changed = slope > max(CLEARING_SLOPE, CLEARING_MARGIN * error)
+    else:
+        changed = slope < min(WEAK_SLOPE - WEAK_MARGIN * error, POSITIVE_MARGIN * error)
     if changed and state.light > ENOUGH_LIGHT:
         state.raised = not state.raised
         return True

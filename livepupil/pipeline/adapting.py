@@ -8,7 +8,7 @@ from livepupil.arousal import baseline
 from livepupil.compiled import Record, kernel
 from livepupil.models import learning, mismatch, predictor
 from livepupil.models.learning import SIZE, UPDATE_S
-from livepupil.models.parameters import MAX_LEARNED
+from livepupil.models.parameters import MAX_LEARNED, STRENGTH
 from livepupil.pipeline.control import announce
 from livepupil.pipeline.state import BASELINE_READY, LIGHT_MATCH, LIGHT_MISMATCH, PENDING_UPDATES
 from livepupil.signals import STEP_RATE_HZ
@@ -16,6 +16,8 @@ from livepupil.signals import STEP_RATE_HZ
 UPDATE_STEPS = round(UPDATE_S * STEP_RATE_HZ)
 # Even a frozen model has to find out how large this pupil is.
 SIZING_UPDATES = 100
+# At first the pupil is still answering light that came before the start.
+SETTLING_UPDATES = 40
 
 
 @kernel
@@ -49,7 +51,7 @@ def _learn(state: Record, pending: Record, residual: float) -> None:
     if state.frozen and state.size_updates >= SIZING_UPDATES:
         return
     state.size_updates += 1
-    slopes = pending.slopes * (0.0 if state.frozen else 1.0)
+    slopes = pending.slopes * (0.0 if state.frozen or state.size_updates <= SETTLING_UPDATES else 1.0)
     for parameter in range(MAX_LEARNED):  # linearised about the parameters that made the prediction
         residual += slopes[parameter] * pending.model[parameter]
     learning.learn(learner, slopes, residual)
@@ -83,6 +85,10 @@ def adapt(state: Record, step: int, time_s: float) -> None:
         announce(state, time_s, LIGHT_MISMATCH if state.mismatch.raised else LIGHT_MATCH)
         if not state.mismatch.raised and not state.frozen:  # what the wrong light taught is wrong
             learning.forget(state.learner)
-    if usable:
+    if state.mismatch.raised and not state.frozen:  # subtracting a response to unseen light would only add noise
+        state.model[STRENGTH] *= 1 - state.learner.noise.easing
+        predictor.use_values(state.predictor, state.model)
+    elif usable:
         _learn(state, pending, residual)
+    if usable:
         _extend_baseline(state, pending, time_s)

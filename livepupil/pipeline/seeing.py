@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from livepupil.compiled import Record, kernel
-from livepupil.light.regions import GAZE_DEAD_BAND, REGION_MAP, gaze_tangents, light_around_gaze, map_regions
+from livepupil.light.regions import REGION_MAP, gaze_tangents, light_around_gaze, map_regions
 from livepupil.pipeline.light_queue import GRID_CELLS, MAX_CD_M2, STALE_FROM, TIME, VIEW
 from livepupil.signals import LIGHT_CHANNELS, REGIONS, STEP_RATE_HZ, Floats, Luminances
 
@@ -13,6 +13,8 @@ STALE_S, EYE_LATE, GAZE_X, GAZE_Y = range(REGIONS, len(LIGHT_CHANNELS))
 RECORDED = len(LIGHT_CHANNELS)
 # Times that are equal on paper may differ by rounding, and must not fall on either side of a step by chance.
 ROUNDING_S = 1e-6
+# Smaller movements are tracker noise; following them would make a still picture flicker.
+GAZE_DEAD_BAND = math.tan(math.radians(1.0))
 
 SEEING = np.dtype(
     [
@@ -37,11 +39,20 @@ def _is_luminance(values: Luminances) -> bool:
 
 
 @kernel
+def aim(seeing: Record, gaze_x: float, gaze_y: float) -> None:
+    """Take a new gaze (NaN if lost), unless it is too near the present one."""
+    view, channels = seeing.field_of_view, seeing.channels
+    across, down = (gaze_x - channels[GAZE_X]) * (view[1] - view[0]), (gaze_y - channels[GAZE_Y]) * (view[3] - view[2])
+    if math.hypot(across, down) > GAZE_DEAD_BAND:
+        channels[GAZE_X], channels[GAZE_Y] = np.float32(gaze_x), np.float32(gaze_y)
+
+
+@kernel
 def _follow_gaze(seeing: Record) -> bool:
     """Map the regions again if the gaze or the display has moved; return whether it had."""
     region_map = seeing.map
     x, y = gaze_tangents(seeing.field_of_view, seeing.channels[GAZE_X], seeing.channels[GAZE_Y])
-    moved = math.hypot(x - region_map.gaze[0], y - region_map.gaze[1]) > GAZE_DEAD_BAND
+    moved = x != region_map.gaze[0] or y != region_map.gaze[1]
     for edge in range(4):
         moved |= region_map.field_of_view[edge] != seeing.field_of_view[edge]
         region_map.field_of_view[edge] = seeing.field_of_view[edge]
@@ -77,7 +88,7 @@ def look(seeing: Record, time_s: float, info: Floats, values: Luminances, cursor
                 for region in range(REGIONS):
                     channels[region] = values[row, region if width > 1 else 0]
             elif _follow_gaze(seeing) or fresh:
-                light_around_gaze(seeing.map, values[row], seeing.ambient_cd_m2, channels)
+                light_around_gaze(seeing.map, values[row], seeing.ambient_cd_m2, channels[:REGIONS])
         else:
             seeing.known_until_s = min(seeing.known_until_s, info[row, TIME])
     channels[STALE_S] = min(max(time_s - seeing.known_until_s, 0.0), 1e6)

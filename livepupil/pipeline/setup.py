@@ -39,6 +39,7 @@ def prepare(state: Record, settings: Settings) -> list[Parameter]:
     state["feedback"]["level"] = 0.5
     state["quality"]["warm_up_s"] = WARM_UP_S
     state["quality"]["coverage"] = state["quality"]["light"] = 1.0
+    state["seeing"]["field_of_view"] = state["field_of_view"]
     state["seeing"]["ambient_cd_m2"] = settings.ambient
     left, right, bottom, top = state["field_of_view"]
     state["seeing"]["channels"][:REGIONS] = REFERENCE_CD_M2

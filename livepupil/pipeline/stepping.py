@@ -23,14 +23,16 @@ def time_of(state: Record, step: int) -> float:
 
 
 @kernel
-def _look(state: Record, info: Floats, values: Luminances, cursor: Record) -> None:
+def _look(state: Record, info: Floats, values: Luminances, cursor: Record) -> bool:
+    """Find the light for this step, and return whether the gaze moved."""
     channels = state.seeing.channels
+    gaze_before = channels[seeing.GAZE_X], channels[seeing.GAZE_Y]
     late = state.newest_eye_s < time_of(state, state.step - SETTLED_STEPS) + seeing.ROUNDING_S
     channels[seeing.EYE_LATE] = late
     gaze_x, gaze_y = eye_history.gaze_at(state.bins, state.step - LIGHT_LAG_STEPS)
-    if not math.isnan(gaze_x):
-        channels[seeing.GAZE_X], channels[seeing.GAZE_Y] = gaze_x, gaze_y
+    seeing.aim(state.seeing, gaze_x, gaze_y)
     seeing.look(state.seeing, time_of(state, state.step - LIGHT_LAG_STEPS), info, values, cursor)
+    return gaze_before != (channels[seeing.GAZE_X], channels[seeing.GAZE_Y])
 
 
 @kernel
@@ -83,10 +85,10 @@ def run_step(state: Record, info: Floats, values: Luminances, cursor: Record, lo
     state.step += 1
     time_s = time_of(state, state.step)
     obey(state, time_s)
-    _look(state, info, values, cursor)
+    gaze_moved = _look(state, info, values, cursor)
     _observe(state)
 
-    predictor.see(state.predictor, state.seeing.channels[:REGIONS], not state.settled)
+    predictor.see(state.predictor, state.seeing.channels[:REGIONS], gaze_moved, not state.settled)
     response, sustained = predictor.response(state.predictor, predictor.PERSON)
     if not state.settled:
         state.quality.recent_response = response

@@ -10,6 +10,7 @@ from livepupil.signals import OPENNESS_LEFT, PUPIL_LEFT, TIME, Floats
 RANGE_MM = (1.0, 10.0)
 RANGE_AU = (1e-9, 1e9)
 MIN_OPENNESS = 0.5
+CLOSING_SHARE, OPENNESS_S = 0.85, 0.3  # a lid this far below its recent height is on its way down
 # Shares of the diameter per second. Irises stay below these; eyelids are several times faster.
 MAX_CONSTRICTION_PER_S = 2.2
 MAX_DILATION_PER_S = 1.0
@@ -35,6 +36,8 @@ EYE = np.dtype(
         ("trend_s", "f8"),
         ("noise", "f8"),
         ("calm_from_s", "f8"),
+        ("openness", "f8"),
+        ("openness_s", "f8"),
     ],
     align=True,
 )
@@ -97,11 +100,22 @@ def _is_good(eye: Record, time_s: float, diameter: float) -> bool:
 
 
 @kernel
+def _is_closing(eye: Record, time_s: float, openness: float) -> bool:
+    if not math.isfinite(openness):
+        return False
+    if openness >= MIN_OPENNESS:
+        elapsed_s = min(max(time_s - eye.openness_s, 0.0), SLOWEST_INTERVAL_S)
+        eye.openness += (min(openness, 1.0) - eye.openness) * elapsed_s / OPENNESS_S
+    eye.openness_s = time_s
+    return openness < max(MIN_OPENNESS, CLOSING_SHARE * eye.openness)
+
+
+@kernel
 def _validated(cleaner: Record, sample: Floats, side: int) -> float:
-    diameter = sample[PUPIL_LEFT + side]
-    if not cleaner.range[0] <= diameter <= cleaner.range[1] or sample[OPENNESS_LEFT + side] < MIN_OPENNESS:
+    eye, time_s, diameter = cleaner.eyes[side], sample[TIME], sample[PUPIL_LEFT + side]
+    if _is_closing(eye, time_s, sample[OPENNESS_LEFT + side]) or not cleaner.range[0] <= diameter <= cleaner.range[1]:
         return math.nan
-    return diameter if _is_good(cleaner.eyes[side], sample[TIME], diameter) else math.nan
+    return diameter if _is_good(eye, time_s, diameter) else math.nan
 
 
 @kernel

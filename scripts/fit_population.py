@@ -1,0 +1,197 @@
+"""Fit the population's constants (livepupil/models/population.json), and score them on people left out.
+
+    python scripts/fit_population.py EVALUATION_FOLDER [--leave-one-out] [--write]
+
+The folder holds `recordings/` and the `score/` code that reads them; docs/accuracy.md names their sources.
+What is minimised is the error of the live pipeline itself, learning included.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from livepupil.models import population
+from livepupil.pipeline.hindsight import Observation, observe
+from livepupil.pipeline.pipeline import Pipeline
+from livepupil.settings import Settings
+from livepupil.signals import CORRECTED, EYE_COLUMNS, GAZE_X, GAZE_Y, PUPIL, PUPIL_LEFT, TIME, EyeFormat, Floats, Light
+from livepupil.sources.light.video import read_video
+
+SECTIONS = {"values": population.VALUES, "spreads": population.SPREADS, "noise": population.NOISE}
+# Where each fitted constant starts, and the factor (as a logarithm) by which it may plausibly be off.
+START = {
+    "values": {
+        "latency_s": (0.26, 0.15),
+        "strength": (1.0, 0.1),
+        "midpoint": (1.0, 0.4),
+        "sustained_gain": (1.0, 0.4),
+        "transient_gain": (4.0, 0.5),
+        "pamplona_gain": (0.8, 0.3),
+        "constriction_s": (0.3, 0.3),
+        "dilation_s": (0.7, 0.3),
+        "slow_share": (0.4, 0.3),
+        "room_cd_m2": (0.2, 0.7),
+        "adaptation": (0.25, 0.4),
+        "slow_dilation_s": (6.0, 0.3),
+        "slow_constriction_s": (2.0, 0.4),
+        "escape": (0.25, 0.4),
+        "sustained_falloff_deg": (10.0, 0.3),
+        "dark_cd_m2": (0.2, 0.7),
+        "contrast_s": (0.25, 0.4),
+        "response_peak_s": (0.06, 0.4),
+    },
+    "spreads": {
+        "latency_s": (0.03, 0.3),
+        "strength": (0.12, 0.4),
+        "midpoint": (0.2, 0.5),
+        "sustained_gain": (0.1, 0.5),
+        "transient_gain": (0.15, 0.5),
+        "constriction_s": (0.15, 0.5),
+        "dilation_s": (0.15, 0.5),
+        "slow_share": (0.07, 0.5),
+        "adaptation": (0.05, 0.5),
+    },
+    "noise": {
+        "sample_sd": (0.015, 0.5),
+        "phasic_sd": (0.08, 0.4),
+        "phasic_s": (1.5, 0.4),
+        "tonic_sd": (0.05, 0.4),
+        "start_sd": (0.15, 0.5),
+        "misfit": (0.3, 0.5),
+        "easing": (0.1, 0.4),
+    },
+}
+FITTED = [(section, name, *start) for section, names in START.items() for name, start in names.items()]
+PRIOR_WEIGHT, NUDGE, ITERATIONS = 0.07, 0.05, 4
+# For each suite: the weights of its errors (whole signal, half-second changes) and when its scored part begins.
+SUITES = {"film": (0.9, 1.2, 5.0), "steps": (1.6, 0.3, 37.5), "flashes": (8.0, 0.0, 450.0)}
+
+
+@dataclass
+class Case:
+    suite: str
+    person: str
+    eye_rows: Floats
+    observation: Observation
+    grid_s: Floats
+    pupil: Floats  # the scorer's own cleaning, on the grid
+
+    def removed(self, added: Floats | float = 0.0) -> Floats:
+        rows = self.eye_rows.copy()
+        rows[:, PUPIL_LEFT] += added
+        pipeline = Pipeline(Settings(), self.observation.eye_format)
+        pipeline.add_recorded_light(self.observation.time_s, self.observation.light)
+        output = pipeline.process(rows)
+        output = output[np.isfinite(output[:, CORRECTED])]
+        return np.interp(self.grid_s, output[:, TIME], output[:, PUPIL] - output[:, CORRECTED])
+
+
+def load(folder: Path, score: ModuleType) -> list[Case]:
+    cases = []
+    for path in sorted(path for suite in SUITES for path in folder.glob(f"{suite}/*.eye.csv.gz")):
+        with tempfile.TemporaryDirectory() as scratch:
+            source = score.Case(path.with_name(path.name.split(".")[0]), None, Path(scratch))
+            rows = np.full((len(source.eye), len(EYE_COLUMNS)), np.nan)
+            rows[:, TIME], rows[:, PUPIL_LEFT] = source.eye["time_s"], score.rec.pupil_of(source.eye)
+            settings = Settings()
+            if source.is_film:
+                rows[:, GAZE_X], rows[:, GAZE_Y] = source.eye["gaze_x"], source.eye["gaze_y"]
+                flags = score.rec.FILM_DISPLAY
+                settings = Settings(
+                    **{f[2:].replace("-", "_"): v for f, v in zip(flags[::2], flags[1::2], strict=True)}
+                )
+                lights = read_video(Path(source.light_arguments[1]), settings)
+            else:
+                lights = iter([Light(source.light["time_s"], source.light["luminance_cd_m2"])])
+            observation = observe(settings, EyeFormat("au"), [rows], lights)
+        person = f"{path.parent.name}/{source.stem.name.split('_')[0]}"
+        cases.append(Case(path.parent.name, person, rows, observation, source.grid, source.pupil))
+    return cases
+
+
+def errors(case: Case, score: ModuleType) -> tuple[Floats, Floats, float]:
+    """Errors whose squares sum to the share of variance left (whole; in changes), and the share of pulses absorbed."""
+    removed, absorbed = case.removed(), 0.0
+    if case.suite != "flashes":  # there the averaging hides absorbed pulses anyway
+        size, known = np.nanmedian(case.pupil), np.isfinite(case.pupil) & (case.grid_s > 5)
+        moved = case.removed(size * score.pulses(case.eye_rows[:, TIME])) - removed
+        absorbed = np.polyfit(size * score.pulses(case.grid_s)[known], moved[known], 1)[0]
+    pupil = np.where(case.grid_s >= SUITES[case.suite][2], case.pupil, np.nan)
+    shares = []
+    for view in (score.flash_average if case.suite == "flashes" else np.asarray, score.change):
+        before, after = view(pupil), view(pupil - removed)
+        before, after = before[np.isfinite(before)], after[np.isfinite(before)]
+        shares.append((after - after.mean()) / before.std() / np.sqrt(len(before)) / (1 - absorbed))
+    return shares[0], shares[1], absorbed
+
+
+def use(point: Floats) -> None:
+    for (section, name, start, doubt), distance in zip(FITTED, point, strict=True):
+        SECTIONS[section][name] = float(start * np.exp(doubt * distance))
+
+
+def residuals(point: Floats, cases: list[Case], score: ModuleType) -> Floats:
+    use(point)
+    parts = [PRIOR_WEIGHT * point]
+    for case in cases:
+        whole, changes, absorbed = errors(case, score)
+        parts += [SUITES[case.suite][0] * whole, SUITES[case.suite][1] * changes, np.array([2 * absorbed])]
+    return np.concatenate(parts)
+
+
+def fit(cases: list[Case], score: ModuleType) -> Floats:
+    """Gauss-Newton with a line search; each evaluation runs the pipeline over every recording."""
+    point = np.zeros(len(FITTED))
+    for _ in range(ITERATIONS):
+        here = residuals(point, cases, score)
+        slopes = [(residuals(point + nudge, cases, score) - here) / NUDGE for nudge in NUDGE * np.eye(len(point))]
+        step = np.linalg.lstsq(np.transpose(slopes), -here)[0]
+        tries = [point + share * step for share in (0, 0.25, 0.5, 1, 1.5)]
+        point = min(tries, key=lambda tried: np.sum(residuals(tried, cases, score) ** 2))
+    return point
+
+
+def report(title: str, rows: list[tuple[Case, tuple[Floats, Floats, float]]]) -> None:
+    print(f"{title}: variance left (whole signal, half-second changes), share of pulses absorbed")
+    for suite in SUITES:
+        figures = [
+            (whole @ whole, changes @ changes, lost) for case, (whole, changes, lost) in rows if case.suite == suite
+        ]
+        print(f"  {suite:8}", *(f"{mean:.4f}" for mean in np.mean(figures, axis=0)), flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--leave-one-out", action="store_true", help="also fit without each person, and score them")
+    parser.add_argument("--write", action="store_true", help="replace population.json")
+    arguments = parser.parse_args()
+    sys.path.insert(0, str(arguments.folder / "score"))
+    score = import_module("score")
+    cases = load(arguments.folder / "recordings", score)
+
+    use(fit(cases, score))
+    report("Fitted to everyone", [(case, errors(case, score)) for case in cases])
+    rounded = {
+        section: {name: float(f"{value:.3g}") for name, value in values.items()} for section, values in SECTIONS.items()
+    }
+    print(json.dumps(rounded))
+    if arguments.write:
+        population.POPULATION_FILE.write_text(json.dumps(rounded, indent=1) + "\n")
+    if arguments.leave_one_out:
+        rows = []
+        for person in dict.fromkeys(case.person for case in cases):
+            use(fit([case for case in cases if case.person != person], score))
+            rows += [(case, errors(case, score)) for case in cases if case.person == person]
+        report("Each person left out", rows)
+
+
+if __name__ == "__main__":
+    main()
