@@ -6,7 +6,6 @@ with EyeSender() as eye, LightSender() as light, Daemon("--eye", eye.name, "--li
     daemon.wait_for_event("tracker_lost")
 """
 
-import os
 import subprocess
 import tempfile
 import threading
@@ -135,12 +134,12 @@ class Daemon:
     Samples published before then are not seen, nor are events: to see them all, start the senders afterwards.
     """
 
-    def __init__(self, *arguments, name=None, **popen_options):
+    def __init__(self, *arguments, name=None, prefix=(), **popen_options):
         self.name = name or unique("daemon")
         self._log_folder = tempfile.TemporaryDirectory()
         self._log = Path(self._log_folder.name) / "output.txt"
         with self._log.open("w") as log:
-            command = [*LIVEPUPIL, "run", "--name", self.name, *map(str, arguments)]
+            command = [*prefix, *LIVEPUPIL, "run", "--name", self.name, *map(str, arguments)]
             self.process = subprocess.Popen(command, stdout=log, stderr=log, **popen_options)
         self.readers = {}
         self._control = None
@@ -221,7 +220,7 @@ class Daemon:
         return self.process.wait(30)
 
     def signal(self, number):
-        os.kill(self.process.pid, number)
+        self.process.send_signal(number)
 
 
 def control_outlet(daemon_name):
