@@ -18,7 +18,9 @@ def header(name, channels, channel_format, rate_hz=0):
 
 @st.composite
 def numbers(draw):
-    channel_format, kind = draw(st.sampled_from([("double64", "f8"), ("float32", "f4"), ("int16", "i2"), ("int8", "i1")]))
+    channel_format, kind = draw(
+        st.sampled_from([("double64", "f8"), ("float32", "f4"), ("int16", "i2"), ("int8", "i1")])
+    )
     return channel_format, draw(arrays(kind, (draw(st.integers(1, 300)), draw(st.integers(1, 4)))))
 
 
@@ -29,7 +31,9 @@ def test_pyxdf_reads_back_what_was_added(numeric, texts):
     with tempfile.TemporaryDirectory() as folder:
         recorder = Recorder(Path(folder) / "test.xdf")
         for part in np.array_split(np.arange(len(values)), min(3, len(values))):  # as if the sender restarted
-            recorder.add(recorder.stream(header("<é&>", values.shape[1], channel_format, 600)), time_s[part], values[part])
+            recorder.add(
+                recorder.stream(header("<é&>", values.shape[1], channel_format, 600)), time_s[part], values[part]
+            )
         recorder.add(recorder.stream(header("texts", 1, "string")), np.arange(1.0, len(texts) + 1), texts)
         recorder.close()
         (first, second), _ = pyxdf.load_xdf(recorder.path)
