@@ -9,7 +9,6 @@ import numpy as np
 from livepupil.signals import OUTPUT_COLUMNS, PUPIL, QUALITY, TIME, Event, Floats
 
 WINDOW_S = 3.0
-OLD_DATA_S = 0.3
 
 # Events that begin a condition, with the event that ends it and the warning that stands meanwhile.
 _CONDITIONS = {
@@ -29,11 +28,11 @@ class _Totals(NamedTuple):
 class HealthMeter:
     """The loop appends its output to `published`; all the arithmetic waits for `measure`."""
 
-    def __init__(self, now_s: float) -> None:
+    def __init__(self, now_s: float, light_frames: int) -> None:
         self.published: list[Floats] = []
         self.newest_s = -math.inf
         self.samples_at_newest = 0  # some senders give a whole chunk one timestamp
-        self._totals = deque([_Totals(now_s, 0, 0, 0.0, 0)])
+        self._totals = deque([_Totals(now_s, 0, 0, 0.0, light_frames)])
         self._conditions: set[str] = set()
 
     def note(self, event: Event) -> None:

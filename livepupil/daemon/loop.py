@@ -117,6 +117,7 @@ class Loop:
         pipeline = self._parts.pipeline
         if (eye_s := pipeline.last_eye_time_s) > self._stepped_eye_s:
             self._stepped_eye_s, self._heard_s = eye_s, now_s
+            self._reporter.eye_delay_s = now_s - eye_s
             pipeline.advance(eye_s + STEP_AHEAD_S)
         elif now_s - self._heard_s > SILENCE_S:
             pipeline.advance(now_s - SILENCE_S)

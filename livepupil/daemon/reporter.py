@@ -10,7 +10,7 @@ from typing import Any, cast
 from pylsl import local_clock
 
 from livepupil import __version__
-from livepupil.daemon.health import OLD_DATA_S, HealthMeter
+from livepupil.daemon.health import HealthMeter
 from livepupil.daemon.parts import Parts
 from livepupil.daemon.status import describe_event, describe_health
 from livepupil.models.parameters import LIGHT_LAG_S
@@ -27,12 +27,14 @@ from livepupil.signals import COMMANDS, Event
 
 # A recorder connects to all its streams at once, and must have the others before it has the state.
 _GREETING_DELAY_S = 0.4
+_LATE_S = 0.3
+_REPORTS_BEFORE_PRINTING = 3  # a warning that passes within a second is not worth reading
 _TOO_FREQUENT_TO_PRINT = ("dilation", "marker", "samples_dropped", "clock_step")
 _LIGHT_HEALTH = {"none": "none", "ok": "receiving", "black": "receiving", "clipped": "receiving"}
 
 
 class Reporter:
-    """The loop keeps `light_time_s` and `waiting_commands` up to date, for replay."""
+    """The loop keeps `light_time_s`, `waiting_commands` and `eye_delay_s` up to date."""
 
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
@@ -40,10 +42,11 @@ class Reporter:
         self._first_eye_s = -math.inf
         self.light_time_s = -math.inf
         self.waiting_commands = 0
-        self.meter = HealthMeter(local_clock())
+        self.eye_delay_s = 0.0
+        self.meter = HealthMeter(local_clock(), parts.light.describe()["frames"])
         self._run, self._started = uuid.uuid4().hex, datetime.now().astimezone().isoformat(timespec="seconds")
         self._condition: tuple[object, ...] = ()
-        self._warnings: list[str] = []
+        self._reports_with: dict[str, int] = {}  # how long each warning has stood
         self._state_due_s = -math.inf
         self._state_is_read = False
 
@@ -68,10 +71,10 @@ class Reporter:
         health = self._health(now_s, tracker, light)
         condition = (health["tracker"], health["light"], health["recording"], health["warnings"])
         changed, self._condition = condition != self._condition, condition
-        for warning in health["warnings"]:
-            if warning not in self._warnings:
+        self._reports_with = {warning: self._reports_with.get(warning, 0) + 1 for warning in health["warnings"]}
+        for warning, reports in self._reports_with.items():
+            if reports == _REPORTS_BEFORE_PRINTING:
                 parts.status.notice(warning)
-        self._warnings = health["warnings"]
         tracker_name = tracker.get("stream") or parts.wiring.eye or "an eye tracker"
         parts.status.show(describe_health(health, tracker_name, light["source"]), now_s, changed)
 
@@ -86,7 +89,7 @@ class Reporter:
         parts, recorder = self._parts, self._parts.recorder
         measured = self.meter.measure(now_s, light["frames"])
         warnings = [tracker["problem"], light["problem"], *self.meter.warnings()]
-        if tracker["status"] == "receiving" and (measured["age_s"] or 0) > OLD_DATA_S:
+        if tracker["status"] == "receiving" and self.eye_delay_s > _LATE_S:
             warnings.append("Eye samples arrive late, so feedback lags. Check the load on the computer and network.")
         warnings += [part.failure for part in (recorder, parts.person_file) if part]
         conditions = {
