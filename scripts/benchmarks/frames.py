@@ -22,7 +22,7 @@ VIDEO_RATE_HZ, VIDEO_BITS_PER_S, CLIP_S = 60, 12_000_000, 4  # a usual game reco
 EYE_RATE_HZ = 120
 DECODE = """import av, sys
 container = av.open(sys.argv[1])
-container.streams.video[0].thread_type = "AUTO"
+container.streams.video[0].codec_context.thread_type = "AUTO"
 for frame in container.decode(video=0):
     pass
 """
@@ -92,7 +92,8 @@ def _game_clip(path: Path) -> Path:
     near, is_near = cv2.flip(far, -1), np.uint8(layers[1][..., 0] > 10)
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", VIDEO_RATE_HZ, {"preset": "veryfast"})
-        stream.height, stream.width, stream.bit_rate = height, width, VIDEO_BITS_PER_S
+        codec = stream.codec_context
+        codec.height, codec.width, codec.bit_rate = height, width, VIDEO_BITS_PER_S
         for number in range(CLIP_S * VIDEO_RATE_HZ):
             front, covers = (np.roll(layer, (3 * number, -7 * number), (0, 1)) for layer in (near, is_near))
             picture = cv2.copyTo(front, covers, np.roll(far, 3 * number, 1))

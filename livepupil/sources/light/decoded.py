@@ -27,10 +27,11 @@ class FrameMeter:
     """Measures the frames of one video stream. A picture of another shape than the screen is letterboxed."""
 
     def __init__(self, stream: av.VideoStream, settings: Settings) -> None:
-        if stream.codec_context.color_trc in HDR_CURVES:
+        codec = stream.codec_context
+        if codec.color_trc in HDR_CURVES:
             raise LivepupilError("it is HDR, whose luminance depends on the player. Convert it to SDR")
-        if stream.width:
-            check_frame_size(stream.height, stream.width)
+        if codec.width:
+            check_frame_size(codec.height, codec.width)
         self._meter = GridMeter(settings)
         self._pixel_aspect = float(stream.sample_aspect_ratio or 1)
         self._screen_aspect = _screen_aspect(settings)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
@@ -14,6 +14,8 @@ from livepupil.signals import Light, Luminances
 from livepupil.sources.light.decoded import FrameMeter
 
 FRAMES_PER_CHUNK = 32
+# Without this option av fails on a title that is not UTF-8; from version 19 it neither needs nor takes it.
+_ANY_TITLE: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
 
 
 class Frame(NamedTuple):
@@ -42,15 +44,19 @@ def _as_light(frames: list[Frame], start_s: float, hold_s: float = float("inf"))
     return Light(time_s, np.stack([frame.cd_m2 for frame in frames]), hold_s, frames[0].aspect)
 
 
+def open_container(path: Path | str) -> av.container.InputContainer:
+    # An absolute path cannot be taken for a network address.
+    return av.open(str(Path(path).absolute()), "r", **_ANY_TITLE)
+
+
 def read_frames(path: Path | str, settings: Settings) -> Iterator[Frame]:
     """At least one frame, at rising times from 0."""
     try:
-        # An absolute path cannot be taken for a network address.
-        with av.open(str(Path(path).absolute()), metadata_errors="replace") as container:
+        with open_container(path) as container:
             stream = container.streams.best("video")
             if not isinstance(stream, av.VideoStream):
                 raise LivepupilError("it holds no picture. Check the file name")
-            stream.thread_type = "AUTO"  # the next frames are decoded while this one is measured
+            stream.codec_context.thread_type = "AUTO"  # the next frames are decoded while this one is measured
             yield from _timed_frames(container.decode(stream), stream, FrameMeter(stream, settings))
     except av.FFmpegError as error:
         raise LivepupilError(

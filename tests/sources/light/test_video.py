@@ -113,6 +113,22 @@ def test_a_video_that_says_it_is_turned_is_turned(tmp_path):
     assert grids[0, [5, 30], 32] == pytest.approx([200, 0.2], rel=0.01)
 
 
+def test_a_title_that_is_not_utf8_does_no_harm(tmp_path):
+    path = write_video(tmp_path / "a.mkv", [grey(255)])
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"Caf\xe9"))
+    assert read(path)[1] == pytest.approx(200, rel=0.01)
+
+
+def test_a_change_of_resolution_within_a_file_is_followed(tmp_path):
+    sizes = [(72, 128), (120, 160)]
+    parts = [
+        write_video(tmp_path / "a.ts", [grey(255, *size)] * 3, ticks=range(size[0], 999)).read_bytes() for size in sizes
+    ]
+    (tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    lights = list(read_video(tmp_path / "joined.ts", SETTINGS))
+    assert [light.aspect for light in lights for _ in light.time_s] == pytest.approx([16 / 9] * 3 + [4 / 3] * 3)
+
+
 def test_a_real_film_agrees_with_ffmpegs_own_conversion():
     path = shared("files/tears_of_steel.webm")
     grids = read(path)[1]

@@ -16,8 +16,7 @@ def write_video(path, frames, codec="libx264", ticks=None, anticlockwise_deg=0, 
     frames = list(frames)
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, 25, {"crf": "10"} if codec.startswith("lib") else {"qmax": "2"})
-        stream.width, stream.height = frames[0].width, frames[0].height
-        for name, value in codec_settings.items():
+        for name, value in {"width": frames[0].width, "height": frames[0].height, **codec_settings}.items():
             setattr(stream.codec_context, name, value)
         if anticlockwise_deg:
             stream.set_display_rotation(anticlockwise_deg)
