@@ -7,6 +7,7 @@ import typer
 from typer import Option
 
 from livepupil.cli.options import with_settings
+from livepupil.errors import LivepupilError
 from livepupil.lsl.local import confine_to_this_computer
 from livepupil.settings import Settings
 from livepupil.settings.display import DisplaySettings
@@ -23,6 +24,8 @@ def doctor(
     local: Annotated[bool, Option("--local", help="Look for streams on this computer only.")] = False,
 ) -> None:
     """List the LSL streams, try the tracker and the light source, and say what to mend. Exits with 1 if anything."""
+    if picture and (picture.exists() or picture.suffix.lower() != ".png"):
+        raise LivepupilError(f"Cannot save the picture as {picture}. Give the name of a new file that ends in .png.")
     if local:
         confine_to_this_computer()
     from livepupil.doctor.report import report

@@ -7,7 +7,7 @@ import numpy as np
 
 from livepupil.doctor.probe import Probe, probe_tobii
 from livepupil.errors import LivepupilError
-from livepupil.lsl.discovery import Sighting, pick_named
+from livepupil.lsl.discovery import Sighting, could_be_input, pick_named
 from livepupil.lsl.link import silence_message
 from livepupil.lsl.timeline import MAX_AHEAD_S, MAX_DELAY_S
 from livepupil.pupil.cleaning import RANGE_MM
@@ -18,7 +18,6 @@ from livepupil.sources.trackers.catalogue import NoPupilError, profile_for
 from livepupil.sources.trackers.choice import (
     TrackerPicker,
     claims_to_be_tracker,
-    could_be_tracker,
     decoder_for,
     refuse_excessive_rate,
 )
@@ -42,7 +41,7 @@ def recognised_as(probe: Probe) -> str:
         return "light"
     if stream.is_text:
         return "text"
-    if not could_be_tracker(stream):
+    if not could_be_input(stream):
         return "livepupil output"
     try:
         return profile_for(stream, Settings()).name

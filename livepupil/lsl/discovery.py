@@ -4,6 +4,7 @@ Names are compared here and never put into an LSL query, so any text is safe.
 """
 
 import socket
+import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from pylsl.util import TimeoutError as LslTimeoutError
 
 from livepupil.errors import LivepupilError
 from livepupil.lsl.description import StreamDescription
+from livepupil.outputs.streams import OUTLETS
 
 # liblsl asks its KnownPeers 0.5 s into a search.
 SEARCH_S = 0.65
@@ -43,8 +45,24 @@ def sightings(infos: Iterable[pylsl.StreamInfo]) -> list[Sighting]:
     return sorted(seen, key=lambda each: (each.stream.address, each.stream.source_id))
 
 
-def visible_streams(search_s: float = SEARCH_S) -> list[Sighting]:
-    return sightings(pylsl.resolve_streams(search_s))
+class _SharedSearch:
+    """A search holds two of the 32 ports that this computer's outlets need, so threads that ask together share one."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._finished = 0
+        self._seen: list[Sighting] = []
+
+    def __call__(self, search_s: float = SEARCH_S) -> list[Sighting]:
+        finished_before = self._finished
+        with self._lock:
+            if self._finished == finished_before:
+                self._seen = sightings(pylsl.resolve_streams(search_s))
+                self._finished += 1
+            return list(self._seen)
+
+
+visible_streams = _SharedSearch()
 
 
 def full_description(sighting: Sighting) -> StreamDescription:
@@ -62,6 +80,11 @@ def not_answering(stream: StreamDescription) -> Unavailable:
 
 def is_local(stream: StreamDescription) -> bool:
     return stream.host.lower() == socket.gethostname().lower()
+
+
+def could_be_input(stream: StreamDescription) -> bool:
+    """Text is neither eye nor light, and nor is what a daemon publishes."""
+    return not stream.is_text and all(stream.type != outlet.type for outlet in OUTLETS)
 
 
 def is_named(stream: StreamDescription, wanted: str) -> bool:
@@ -101,5 +124,5 @@ def pick_named(wanted: str, seen: Sequence[Sighting]) -> Sighting:
         raise Unavailable(
             f"No stream {wanted!r} on this computer. To use another computer's, name it in full: {listing(elsewhere)}."
         )
-    visible = listing([each.stream for each in seen])
+    visible = listing([each.stream for each in seen if could_be_input(each.stream)])
     raise Unavailable(f"No stream {wanted!r} yet (visible: {visible}). Start its sender. {NETWORK_ADVICE}")

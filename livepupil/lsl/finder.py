@@ -50,7 +50,7 @@ class Finder(Keeper[Reader]):
             return
         stream = full_description(sighting)
         reader = self._prepare(stream)
-        self._adopt(Link(Connection(sighting), stream, reader))
+        self.link, self.problem = Link(Connection(sighting), stream, reader), ""
 
     def _successor(self, link: Link[Reader], seen: Sequence[Sighting]) -> Sighting:
         ours = link.stream

@@ -90,13 +90,13 @@ class Receiver(Generic[Reader]):
         return events
 
     def describe(self) -> dict[str, Any]:
-        """`status` is waiting, receiving or lost; unless it is receiving, `problem` says what to check."""
+        """`status` is waiting, receiving or lost; `problem` says what to check, as soon as that is known."""
         if self.link is None:
             return {"status": "waiting", "problem": self._keeper.problem}
         stream = self.link.stream
         return {
             "status": "receiving" if self.receiving else "lost" if self._timeline.last_s > -np.inf else "waiting",
-            "problem": None if self.receiving else self._keeper.problem,
+            "problem": "" if self.receiving else self._keeper.problem,
             "stream": stream.name,
             "host": stream.host,
             "source_id": stream.source_id,

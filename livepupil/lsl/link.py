@@ -50,7 +50,7 @@ class Keeper(ABC, Generic[Reader]):
     def __init__(self) -> None:
         self.link: Link[Reader] | None = None
         self.error: Exception | None = None
-        self.problem = "Looking for it."
+        self.problem = ""  # why nothing is coming, once that is known
         self._stop = threading.Event()
         # A search cannot be interrupted, so nothing waits for this thread.
         threading.Thread(target=self._run, name="keeper", daemon=True).start()
@@ -70,12 +70,10 @@ class Keeper(ABC, Generic[Reader]):
                 self.error = error
             if link := self.link:
                 link.connection.refresh_clock_offset()
+                self.problem = "" if link.is_delivering() else self.problem
             self._stop.wait(TICK_S)
         if self._stop.is_set():
             self.link = None
-
-    def _adopt(self, link: Link[Reader]) -> None:
-        self.link, self.problem = link, silence_message(link.stream)
 
     def close(self) -> None:
         self._stop.set()

@@ -22,6 +22,8 @@ def publish_tobii(which: str, name: str, stop_requested: Callable[[], bool]) -> 
                 outlet.push_chunk(samples.values, samples.time_s.tolist())
             receiver.take_events()  # the notices below say the same
             state = receiver.describe()
-            notice = state["problem"] or f"Publishing {state['source_id']} as {name}@{socket.gethostname()}."
-            if notice != told:
+            notice = state["problem"]
+            if receiver.receiving:
+                notice = f"Publishing {state['source_id']} as {name}@{socket.gethostname()}."
+            if notice and notice != told:
                 yield (told := notice)

@@ -8,12 +8,12 @@ from livepupil.lsl.discovery import (
     NETWORK_ADVICE,
     Sighting,
     Unavailable,
+    could_be_input,
     full_description,
     is_local,
     listing,
     only_one,
 )
-from livepupil.outputs.streams import OUTLETS
 from livepupil.settings import Settings
 from livepupil.sources.trackers.catalogue import NoPupilError, profile_for
 from livepupil.sources.trackers.decoder import Decoder
@@ -21,20 +21,15 @@ from livepupil.sources.trackers.profile import matches
 
 MAX_CHANNELS = 512
 MAX_RATE_HZ = 5000.0
-_OWN_TYPES = {outlet.type for outlet in OUTLETS}
 _EYE_TYPES = ("*gaze*", "*eye*", "*pupil*", "ET")
 
 
-def could_be_tracker(stream: StreamDescription) -> bool:
-    return not stream.is_text and stream.type not in _OWN_TYPES
-
-
 def claims_to_be_tracker(stream: StreamDescription) -> bool:
-    return could_be_tracker(stream) and matches(_EYE_TYPES, stream.type)
+    return could_be_input(stream) and matches(_EYE_TYPES, stream.type)
 
 
 def decoder_for(stream: StreamDescription, settings: Settings) -> Decoder:
-    if not could_be_tracker(stream):
+    if not could_be_input(stream):
         kind = "carries text" if stream.is_text else "is livepupil's own output"
         raise NoPupilError(f"{stream.address} {kind}, so it is no eye tracker. Give --eye the tracker's stream.")
     if stream.channel_count > MAX_CHANNELS:
@@ -74,7 +69,7 @@ class TrackerPicker:
     def _is_worth_asking(self, stream: StreamDescription) -> bool:
         # A map by index fits any stream that is wide enough, such as an EEG amplifier's.
         asked_for = self._settings.pupil_channels or self._settings.device
-        return claims_to_be_tracker(stream) if asked_for else could_be_tracker(stream)
+        return claims_to_be_tracker(stream) if asked_for else could_be_input(stream)
 
     def _objection(self, sighting: Sighting) -> str | None:
         """Why the stream is not a tracker, if it is not."""
@@ -96,7 +91,7 @@ class TrackerPicker:
 def no_tracker_message(streams: Sequence[StreamDescription]) -> str:
     if elsewhere := [stream for stream in streams if claims_to_be_tracker(stream) and not is_local(stream)]:
         return f"No eye tracker on this computer. To use another computer's, give --eye one of: {listing(elsewhere)}."
-    visible = listing([stream for stream in streams if could_be_tracker(stream)])
+    visible = listing([stream for stream in streams if could_be_input(stream)])
     return (
         f"No eye tracker yet (visible: {visible}). Start the tracker's LSL app, or name its stream with --eye; "
         f"`livepupil simulate` stands in for one. {NETWORK_ADVICE}"

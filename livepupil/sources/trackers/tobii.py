@@ -15,7 +15,7 @@ import pylsl
 from livepupil.errors import LivepupilError
 from livepupil.lsl.description import StreamDescription
 from livepupil.lsl.discovery import Unavailable
-from livepupil.lsl.link import Keeper, Link, Reader
+from livepupil.lsl.link import Keeper, Link, Reader, silence_message
 from livepupil.signals import Floats
 
 SDK_NAME = "tobii-sdk"
@@ -150,6 +150,8 @@ class TobiiKeeper(Keeper[Reader]):
             # Gaze is not promised to resume by itself after a lost connection.
             if not subscription.lost and pylsl.local_clock() - subscription.called_s < RESUBSCRIBE_AFTER_S:
                 return
+            if link and not subscription.lost:
+                self.problem = silence_message(link.stream)
             self._unsubscribe()
         try:
             self._connect()
@@ -171,7 +173,7 @@ class TobiiKeeper(Keeper[Reader]):
         stream = StreamDescription.from_xml(info.as_xml())
         reader = self._prepare(stream)
         self._subscription = TobiiSubscription(self._sdk, device)
-        self._adopt(Link(self._subscription, stream, reader))
+        self.link = Link(self._subscription, stream, reader)
         if self._stop.is_set():
             self._unsubscribe()
 

@@ -16,7 +16,7 @@ def pull_until_problem(tracker, phrase):
 
     def problem():
         tracker.pull(0.05)
-        return phrase in (text := tracker.describe()["problem"] or "") and text
+        return phrase in (text := tracker.describe()["problem"]) and text
 
     return wait_until(problem)
 
