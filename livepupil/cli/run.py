@@ -1,5 +1,6 @@
 """`livepupil run`: the daemon."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -27,6 +28,7 @@ def run(
 ) -> None:
     """Correct a live eye tracker for light, and publish pupil and arousal on LSL until Ctrl-C."""
     stop_at_once_on_ctrl_c()
+    gc.disable()  # until the loop starts: collecting takes a fifth of the launch, and finds next to nothing
     if local:
         confine_to_this_computer()
     from livepupil.daemon.parts import Wiring

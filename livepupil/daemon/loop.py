@@ -1,6 +1,5 @@
 """The daemon's loop. An eye sample is pulled, corrected and pushed; all other work waits for a tick between samples."""
 
-import gc
 import math
 
 import numpy as np
@@ -30,6 +29,7 @@ class Loop:
         self._parts = parts
         self._reporter = Reporter(parts)
         self._eye_format: EyeFormat | None = None
+        self._measured_display: dict[str, float] = {}
         self._raw_stream: RecordedStream | None = None
         self._light_lasts_until_s = self._stepped_eye_s = self._report_due_s = -math.inf
         self._ticked_s = self._heard_s = local_clock()
@@ -40,7 +40,6 @@ class Loop:
         return self._reporter.has_begun
 
     def run(self, stop: StopRequest) -> None:
-        gc.freeze()  # a full collection of numba's objects would pause the loop
         pull, tick_due_s = self._parts.tracker.pull, local_clock()
         self._reporter.announce(Event(tick_due_s, "daemon_started", {}))
         try:
@@ -74,7 +73,6 @@ class Loop:
         parts, tracker, pipeline = self._parts, self._parts.tracker, self._parts.pipeline
         if not self.has_met_tracker:
             check_light_suits(parts.wiring.light, tracker.gaze_on, pipeline.settings)
-            pipeline.settings = pipeline.settings.model_copy(update=tracker.display_overrides)
             self._reporter.begin(first_eye_s)
         self._eye_format = tracker.format
         if tracker.format:
@@ -153,5 +151,9 @@ class Loop:
 
     def _report(self, now_s: float, with_state: bool = False) -> None:
         self._report_due_s = now_s + REPORT_INTERVAL_S - TICK_S / 2
+        pipeline, measured = self._parts.pipeline, self._parts.tracker.display_overrides
+        if measured != self._measured_display:
+            self._measured_display, with_state = measured, True
+            pipeline.settings = pipeline.settings.model_copy(update=measured)
         self._publish_steps_and_events()
         self._reporter.report(now_s, with_state)

@@ -1,13 +1,13 @@
 """Open everything that a daemon needs, cheap refusals first, and close it all again."""
 
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from livepupil.daemon.claims import claim_name
+from livepupil.daemon.compiling import fill_kernel_cache, load_cached_kernels
 from livepupil.daemon.control import ControlStreams
 from livepupil.daemon.light import NoLight, open_chosen_light
 from livepupil.daemon.person_file import PersonFile
@@ -22,7 +22,7 @@ from livepupil.signals import EyeFormat
 from livepupil.sources.light.live import LiveLight
 from livepupil.sources.trackers.live import Tracker, open_tracker
 
-_SLOW_LAUNCH_S = 4.0
+_FIRST_LIGHTS = 256  # of those that came during the launch
 _GIL_TURN_S = 0.0005  # Python's default lets another thread keep an eye sample waiting for 5 ms
 
 
@@ -61,24 +61,20 @@ def open_parts(wiring: Wiring, settings: Settings) -> Iterator[Parts]:
         status = stack.enter_context(closing(StatusLine()))
         osc = OscSender(wiring.osc, wiring.name) if wiring.osc else None
         person_file = stack.enter_context(closing(PersonFile(settings.person))) if settings.person else None
-        # These two search on threads of their own while the kernels load.
+        # These search on threads of their own while the kernels load.
         tracker = stack.enter_context(closing(open_tracker(wiring.eye, settings)))
         control = stack.enter_context(closing(ControlStreams(wiring.name)))
         outlets = Outlets(wiring.name)
-        with _explaining_the_wait(status):
-            light = stack.enter_context(closing(open_chosen_light(wiring.light, settings)))
-            pipeline = Pipeline(settings, EyeFormat("mm"), person_file.loaded if person_file else None, keep_steps=True)
+        light = stack.enter_context(closing(open_chosen_light(wiring.light, settings)))
+        if not load_cached_kernels():
+            status.notice("Compiling the models. This takes up to a minute, on the first run only.")
+            tracker.close()  # or the daemon would begin with a minute of old samples
+            fill_kernel_cache()
+            tracker = stack.enter_context(closing(open_tracker(wiring.eye, settings)))
+        pipeline = Pipeline(settings, EyeFormat("mm"), person_file.loaded if person_file else None, keep_steps=True)
+        for newest in light.take()[-_FIRST_LIGHTS:]:
+            pipeline.add_light(newest)
         recorder = stack.enter_context(closing(Recorder(wiring.record))) if wiring.record else None
         if recorder:
             outlets.record(recorder)
         yield Parts(wiring, tracker, light, control, pipeline, outlets, status, person_file, recorder, osc)
-
-
-@contextmanager
-def _explaining_the_wait(status: StatusLine) -> Iterator[None]:
-    timer = threading.Timer(_SLOW_LAUNCH_S, status.notice, ["Still starting. The first run compiles the models."])
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()

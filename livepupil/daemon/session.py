@@ -1,5 +1,7 @@
 """One run of the daemon, from launch to stop."""
 
+import gc
+
 from livepupil.daemon.loop import Loop
 from livepupil.daemon.parts import Wiring, open_parts
 from livepupil.daemon.stopping import StopRequest
@@ -10,6 +12,8 @@ from livepupil.settings import Settings
 
 def run_until_stopped(wiring: Wiring, settings: Settings, with_monitor: bool) -> None:
     with open_parts(wiring, settings) as parts:
+        gc.freeze()  # a full collection of numba's objects would pause the loop
+        gc.enable()
         stop, loop = StopRequest(), Loop(parts)
         monitor = start_monitor(wiring.name) if with_monitor else None
         try:

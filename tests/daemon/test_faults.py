@@ -63,7 +63,7 @@ def test_paused_then_killed_then_restarted(tmp_path):
             live, sent, feedback = daemon.pupil(), np.array(eye.times), daemon.arousal()
             np.testing.assert_array_equal(live[:, 0], sent[sent >= live[0, 0]][: len(live)])
             assert not (feedback[feedback[:, FEEDBACK_QUALITY] > 0, AGE] > 1).any()
-            assert psutil.Process(daemon.process.pid).memory_info().rss < 300e6 or "compiles" in daemon.output()
+            assert psutil.Process(daemon.process.pid).memory_info().rss < 300e6
 
             killed_s = pylsl.local_clock()
             daemon.process.kill()
@@ -81,17 +81,17 @@ def test_paused_then_killed_then_restarted(tmp_path):
 
 @posix_only
 def test_a_stalled_consumer_holds_up_neither_the_data_nor_the_exit():
-    with EyeSender(rate_hz=None) as eye, Daemon("--eye", eye.name, "--light", "none") as daemon:
+    with EyeSender(rate_hz=4000) as eye, Daemon("--eye", eye.name, "--light", "none") as daemon:
         command = [sys.executable, "-c", STALLING_CONSUMER, daemon.name]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as consumer:
             try:
                 assert consumer.stdout.readline() == "5\n"
-                daemon.wait_until(eye.outlet.have_consumers)
-                # More than the sockets hold, so that liblsl's thread for that consumer blocks.
-                for burst in range(1, 7):
-                    time_s = pylsl.local_clock() + np.arange(25_000) * 1e-8
+                daemon.wait_for_samples(6000)
+                eye.paused = True
+                for _ in range(6):  # more than the sockets hold, so that liblsl's thread for that consumer blocks
+                    time_s = pylsl.local_clock() + 0.1 + np.arange(25_000) * 1e-8
                     eye.push(time_s, eye.values(time_s))
-                    daemon.wait_until(lambda burst=burst: len(daemon.readers[PUPIL_STREAM].read()[0]) == burst * 25_000)
+                    daemon.wait_until(lambda: daemon.readers[PUPIL_STREAM].read()[0][-1] == max(eye.times[-25_100:]))
                 assert daemon.stop() == 0
             finally:
                 consumer.kill()

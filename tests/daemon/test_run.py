@@ -1,6 +1,7 @@
 """`livepupil run` in ordinary use."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -147,12 +148,12 @@ def test_on_a_terminal_one_line_is_rewritten_and_ctrl_c_stops_it():
             os.close(theirs)
             try:
                 shown = ""
-                while shown.count("| quality") < 3:
+                while shown.partition("Nothing is corrected")[2].count("| quality") < 3:
                     shown += os.read(ours, 4096).decode()
                 process.send_signal(signal.SIGINT)
                 assert process.wait(30) == 0
             finally:
                 process.kill()
                 os.close(ours)
-    assert "\n" not in shown[shown.index("| quality") : shown.rindex("| quality")]
-    assert "no light: not corrected" in shown
+    assert shown.count(f"\r{eye.name}") >= 3
+    assert not re.search(r"quality [\d.]+ *\r\n", shown)

@@ -1,0 +1,52 @@
+"""Compile the kernels in another process: the compiler never gives back its memory, and a daemon runs all day."""
+
+import subprocess
+import sys
+import threading
+
+from numba.core import event
+
+from livepupil.pipeline.pipeline import Pipeline
+from livepupil.settings import Settings
+from livepupil.signals import EyeFormat
+
+
+class _NotCached(Exception):
+    pass
+
+
+class _Refusal(event.Listener):
+    """numba announces a compilation only when its cache has nothing to offer."""
+
+    def __init__(self) -> None:
+        self._thread = threading.current_thread()
+
+    def on_start(self, _: event.Event) -> None:
+        if threading.current_thread() is self._thread:
+            raise _NotCached
+
+    def on_end(self, _: event.Event) -> None:
+        """Nothing to do."""
+
+
+def _load_kernels() -> None:
+    Pipeline(Settings(), EyeFormat("mm"))
+
+
+def load_cached_kernels() -> bool:
+    """False if they have yet to be compiled."""
+    try:
+        with event.install_listener("numba:compile", _Refusal()):
+            _load_kernels()
+    except _NotCached:
+        return False
+    return True
+
+
+def fill_kernel_cache() -> None:
+    """If this fails, the kernels are compiled here when they are needed, and that reports the fault."""
+    subprocess.run([sys.executable, "-m", __name__], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+if __name__ == "__main__":
+    _load_kernels()
