@@ -2,6 +2,7 @@
 
 import gc
 from pathlib import Path
+from threading import Thread
 from typing import Annotated
 
 from typer import Option
@@ -31,6 +32,9 @@ def run(
     gc.disable()  # until the loop starts: collecting takes a fifth of the launch, and finds next to nothing
     if local:
         confine_to_this_computer()
+    from livepupil.lsl.discovery import visible_streams
+
+    Thread(target=visible_streams, daemon=True).start()  # runs while numba is imported; the tracker then joins it
     from livepupil.daemon.parts import Wiring
     from livepupil.daemon.session import run_until_stopped
 

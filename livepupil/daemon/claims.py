@@ -10,7 +10,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from livepupil.errors import LivepupilError
 
-_NAME = re.compile(r"\w[\w.-]{0,63}")  # safe in an LSL query and an OSC address
+_NAME = re.compile(r"\w[\w.-]{0,63}")  # safe in an OSC address, and in the queries that LSL readers build
 
 
 def claim_name(name: str) -> BaseFileLock:

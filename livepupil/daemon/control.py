@@ -9,13 +9,13 @@ import pylsl
 from pylsl.util import LostError
 from pylsl.util import TimeoutError as LslTimeoutError
 
-from livepupil.lsl.discovery import ANSWER_TIMEOUT_S, Sighting, is_local, sightings
+from livepupil.lsl.discovery import ANSWER_TIMEOUT_S, Sighting, is_local, visible_streams
 from livepupil.outputs.streams import CONTROL_STREAM, STATE_STREAM
 
 MAX_SENDERS = 32
 MAX_TEXT_BYTES = 65_536
 _MOST_WAITING = 10_000
-_LOOK_INTERVAL_S = 0.25
+_SEARCH_PAUSE_S = 0.35
 _PLAUSIBLE_AGE_S = (-1.0, 60.0)
 
 
@@ -28,11 +28,7 @@ class ControlStreams:
     """A computer that runs its own daemon under this name is not obeyed: its commands are meant for that one."""
 
     def __init__(self, name: str) -> None:
-        self._control_name = CONTROL_STREAM.name(name)
-        # `claim_name` lets through no character that means anything in a query.
-        self._resolver = pylsl.ContinuousResolver(
-            pred=f"name='{self._control_name}' or name='{STATE_STREAM.name(name)}'"
-        )
+        self._name = name
         self._messages: deque[Message] = deque(maxlen=_MOST_WAITING)
         self._senders: set[str] = set()
         self._other_daemons_hosts: set[str] = set()
@@ -46,18 +42,16 @@ class ControlStreams:
         self._closed.set()
 
     def _look_for_senders(self) -> None:
-        known: set[str] = set()
-        while not self._closed.wait(_LOOK_INTERVAL_S):
-            found = self._resolver.results()
-            known &= {info.uid() for info in found}
-            for sighting in sightings(info for info in found if info.uid() not in known | self._senders):
+        while not self._closed.is_set():
+            for sighting in visible_streams():
                 stream = sighting.stream
-                if stream.name != self._control_name:
-                    known.add(stream.uid)
-                    self._other_daemons_hosts |= set() if is_local(stream) else {stream.host}
-                elif len(self._senders) < MAX_SENDERS:
+                is_new = stream.uid not in self._senders and len(self._senders) < MAX_SENDERS
+                if stream.name == STATE_STREAM.name(self._name) and not is_local(stream):
+                    self._other_daemons_hosts.add(stream.host)
+                elif stream.name == CONTROL_STREAM.name(self._name) and is_new:
                     self._senders.add(stream.uid)
                     threading.Thread(target=self._listen, args=[sighting], name="control", daemon=True).start()
+            self._closed.wait(_SEARCH_PAUSE_S)
 
     def _listen(self, sighting: Sighting) -> None:
         with suppress(LostError, LslTimeoutError):

@@ -11,11 +11,11 @@ from livepupil.signals import Floats
 
 _DECLARATION = '<?xml version="1.0"?>'
 _HAS_TIMESTAMP = 8
-_BOUNDARY_MARK = bytes.fromhex("43a546dccbf5410fb30ed5467383cbe4")
+BOUNDARY_MARK = bytes.fromhex("43a546dccbf5410fb30ed5467383cbe4")
 _VALUE_TYPES = {"double64": "<f8", "float32": "<f4", "int64": "<i8", "int32": "<i4", "int16": "<i2", "int8": "i1"}
 
 
-class _Tag(IntEnum):
+class Tag(IntEnum):
     FILE_HEADER = 1
     STREAM_HEADER = 2
     SAMPLES = 3
@@ -26,18 +26,18 @@ class _Tag(IntEnum):
 
 def file_header(started: str) -> bytes:
     xml = f"{_DECLARATION}<info><version>1.0</version><datetime>{started}</datetime></info>"
-    return b"XDF:" + _chunk(_Tag.FILE_HEADER, xml.encode())
+    return b"XDF:" + _chunk(Tag.FILE_HEADER, xml.encode())
 
 
 def stream_header(stream_id: int, info_xml: str) -> bytes:
-    return _stream_chunk(_Tag.STREAM_HEADER, stream_id, info_xml.encode())
+    return _stream_chunk(Tag.STREAM_HEADER, stream_id, info_xml.encode())
 
 
 def numbers(stream_id: int, time_s: Floats, values: NDArray, channel_format: str) -> bytes:
     layout = [("flag", "u1"), ("time_s", "<f8"), ("values", _VALUE_TYPES[channel_format], values.shape[1:])]
     samples = np.empty(len(time_s), layout)
     samples["flag"], samples["time_s"], samples["values"] = _HAS_TIMESTAMP, time_s, values
-    return _stream_chunk(_Tag.SAMPLES, stream_id, _count(len(samples)) + samples.tobytes())
+    return _stream_chunk(Tag.SAMPLES, stream_id, _count(len(samples)) + samples.tobytes())
 
 
 def texts(stream_id: int, time_s: Floats, values: Sequence[str]) -> bytes:
@@ -45,16 +45,16 @@ def texts(stream_id: int, time_s: Floats, values: Sequence[str]) -> bytes:
         struct.pack("<Bd", _HAS_TIMESTAMP, stamp) + _count(len(text)) + text
         for stamp, text in zip(time_s, map(str.encode, values), strict=True)
     ]
-    return _stream_chunk(_Tag.SAMPLES, stream_id, _count(len(samples)) + b"".join(samples))
+    return _stream_chunk(Tag.SAMPLES, stream_id, _count(len(samples)) + b"".join(samples))
 
 
 def clock_offset(stream_id: int, time_s: float, offset_s: float) -> bytes:
-    return _stream_chunk(_Tag.CLOCK_OFFSET, stream_id, struct.pack("<dd", time_s, offset_s))
+    return _stream_chunk(Tag.CLOCK_OFFSET, stream_id, struct.pack("<dd", time_s, offset_s))
 
 
 def boundary() -> bytes:
     """Where a reader can pick up again after damage."""
-    return _chunk(_Tag.BOUNDARY, _BOUNDARY_MARK)
+    return _chunk(Tag.BOUNDARY, BOUNDARY_MARK)
 
 
 def stream_footer(stream_id: int, first_s: float, last_s: float, samples: int) -> bytes:
@@ -62,14 +62,14 @@ def stream_footer(stream_id: int, first_s: float, last_s: float, samples: int) -
         f"{_DECLARATION}<info><first_timestamp>{first_s}</first_timestamp><last_timestamp>{last_s}</last_timestamp>"
         f"<sample_count>{samples}</sample_count></info>"
     )
-    return _stream_chunk(_Tag.STREAM_FOOTER, stream_id, xml.encode())
+    return _stream_chunk(Tag.STREAM_FOOTER, stream_id, xml.encode())
 
 
-def _stream_chunk(tag: _Tag, stream_id: int, content: bytes) -> bytes:
+def _stream_chunk(tag: Tag, stream_id: int, content: bytes) -> bytes:
     return _chunk(tag, struct.pack("<I", stream_id) + content)
 
 
-def _chunk(tag: _Tag, content: bytes) -> bytes:
+def _chunk(tag: Tag, content: bytes) -> bytes:
     return _count(len(content) + 2) + struct.pack("<H", tag) + content
 
 

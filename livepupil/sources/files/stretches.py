@@ -33,7 +33,7 @@ class DaemonStreams:
     """One daemon's streams, on that daemon's clock."""
 
     def __init__(self, xdf: XdfFile, state_stream: XdfStream) -> None:
-        self._xdf, self._host = xdf, state_stream.host
+        self._xdf, self.state_stream = xdf, state_stream
         self.name = state_stream.name.removesuffix(streams.STATE_STREAM.suffix)
         times, texts = self._load(streams.STATE_STREAM)
         self.states = [streams.decode_state(text) for (text,) in texts]
@@ -80,7 +80,7 @@ class DaemonStreams:
 
     def _load(self, outlet: streams.Stream) -> Samples:
         name = outlet.name(self.name)
-        found = [each for each in self._xdf.streams if (each.name, each.host) == (name, self._host)]
+        found = [each for each in self._xdf.streams if (each.name, each.host) == (name, self.state_stream.host)]
         if not found:
             raise LivepupilError(self._lacks(name))
         return self._xdf.load(max(found, key=lambda stream: stream.sample_count), synchronize=False)
