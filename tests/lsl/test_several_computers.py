@@ -16,8 +16,9 @@ import pytest
 from pylsl import local_clock
 
 from livepupil.lsl.local import LOCAL_CONFIG
+from livepupil.pipeline.pipeline import Pipeline
 from livepupil.settings import Settings
-from livepupil.signals import LIGHT_CHANNELS, PUPIL, TIME
+from livepupil.signals import LIGHT_CHANNELS, PUPIL, TIME, EyeFormat
 from livepupil.sources.trackers.live import open_tracker
 from tests.daemon.harness import Daemon
 from tests.sources.light.videos import grey, write_video
@@ -38,6 +39,7 @@ def address(number):
 def test_four_players_with_identical_trackers_and_a_game_on_computers_of_their_own(tmp_path):
     trial = f"{shlex.join(SEALED)} unshare --time --fork ip link add type veth"
     require(subprocess.call(trial, shell=True) == 0, "this needs root, iproute2, and network and time namespaces")
+    Pipeline(Settings(), EyeFormat("mm"), keep_steps=True)  # so that four daemons do not all compile the kernels
     peers = ", ".join(address(number) for number in (*PLAYERS, GAME, LAB))
     config = tmp_path / "lsl_api.cfg"
     config.write_text(
