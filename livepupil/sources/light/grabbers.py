@@ -1,7 +1,8 @@
-"""The two ways of copying pixels from the desktop, and the choice between them."""
+"""The ways of copying pixels from the desktop, and the choice between them."""
 
 import re
 import sys
+from functools import partial
 from typing import Any
 
 import mss
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from livepupil.sources.light.desktop import Box
 
 HAS_DUPLICATION = sys.platform == "win32"
+_ALL_PLANES = 0xFFFFFFFF
 _DXCAM_OUTPUT = re.compile(r"Device\[(\d+)\] Output\[(\d+)\]: Res:\((\d+), (\d+)\) .*Primary:(True|False)")
 
 
@@ -27,6 +29,33 @@ class MssGrabber:
 
     def close(self) -> None:
         self._mss.close()
+
+
+class SharedMemoryGrabber(MssGrabber):
+    """On X11, reads a frame where the server put it.
+
+    mss 10 has no public way to leave out its copy, which holds the GIL and costs more than measuring the frame does.
+    """
+
+    def __init__(self, box: Box) -> None:
+        from mss.linux import xcb
+
+        super().__init__(box)
+        super().grab()  # mss finds out whether shared memory works
+        self._frame: NDArray[np.uint8] | None = None
+        x11: Any = self._mss._impl
+        if getattr(x11, "_buf", None) is not None:
+            request = (x11.conn, x11.drawable, *box, _ALL_PLANES, xcb.ImageFormat.ZPixmap, x11._shmseg, 0)
+            self._fill_frame = partial(xcb.shm_get_image, *request)
+            memory, x11._buf = x11._buf, None  # mss could not close it while a frame refers to it
+            self._frame = np.frombuffer(memory, np.uint8, box.height * box.width * 4).reshape(box.height, box.width, 4)
+
+    def grab(self) -> NDArray[np.uint8] | None:
+        """The frame is valid until the next call."""
+        if self._frame is None:
+            return super().grab()
+        self._fill_frame()
+        return self._frame
 
 
 class DuplicationGrabber:
@@ -49,7 +78,7 @@ class DuplicationGrabber:
 
 def open_grabber(box: Box, monitors: list[Box]) -> MssGrabber | DuplicationGrabber:
     if not (HAS_DUPLICATION and box in monitors):
-        return MssGrabber(box)
+        return SharedMemoryGrabber(box) if sys.platform == "linux" else MssGrabber(box)
     try:
         return DuplicationGrabber(box)
     except Exception as error:  # dxcam probes the graphics cards even on import, and raises comtypes' own errors

@@ -1,12 +1,17 @@
 import sys
+from contextlib import closing
+from functools import partial
 
 import av
+import mss
 import numpy as np
 import pytest
 
 from livepupil.errors import LivepupilError
 from livepupil.settings import Settings
 from livepupil.sources.light import trial, watch
+from livepupil.sources.light.desktop import Box
+from livepupil.sources.light.grabbers import MssGrabber, SharedMemoryGrabber
 from livepupil.sources.light.live import default_light, open_light
 from tests.sources.light.watching import BLACK, Watched, set_resolution, split_into_two_monitors, window
 
@@ -83,6 +88,21 @@ def test_two_windows_of_one_title_are_not_guessed_between(xvfb):
             open_light("window:doo", Settings())
         with Watched("window:doom", headset="vive-pro") as mirror:
             assert mirror.light().aspect == 3
+
+
+@pytest.mark.parametrize("backend", ["xshmgetimage", "xgetimage"])
+def test_shared_memory_shows_what_mss_copies_and_is_optional(xvfb, monkeypatch, backend):
+    monkeypatch.setattr(mss, "MSS", partial(mss.MSS, backend=backend))
+    box = Box(7, 5, 101, 53)
+    with (
+        closing(SharedMemoryGrabber(box)) as shared,
+        closing(MssGrabber(box)) as plain,
+        window("a", 20, 20, 9, 9, 0x102030),
+    ):
+        frame = shared.grab()
+        np.testing.assert_array_equal(frame, plain.grab())
+        assert frame[15, 13, :3].tolist() == [0x30, 0x20, 0x10]
+        assert (shared.grab() is frame) == (backend == "xshmgetimage")
 
 
 def test_a_trial_saves_what_is_seen(xvfb, tmp_path, monkeypatch):
