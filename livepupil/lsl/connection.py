@@ -1,6 +1,7 @@
 """One subscription to one run of a sender."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 import pylsl
@@ -15,6 +16,7 @@ from livepupil.signals import Floats
 BUFFER_SAMPLES = 120_000
 BUFFER_VALUES = 6_000_000
 MAX_CHUNK_SAMPLES = 1024
+CLOCK_MEASUREMENT_S = 0.7
 
 
 class Connection:
@@ -32,16 +34,21 @@ class Connection:
         self.lost = False
         try:
             self._inlet.open_stream(ANSWER_TIMEOUT_S)
-            self.clock_offset_s: float = self._inlet.time_correction(ANSWER_TIMEOUT_S)
+            self.clock_offset_s: float = self._first_clock_offset_s(sighting)
         except (LostError, LslTimeoutError) as error:
             raise not_answering(stream) from error
 
+    def _first_clock_offset_s(self, sighting: Sighting) -> float:
+        """After a measurement that fails, liblsl waits 2 s for the next. A new inlet measures at once."""
+        with suppress(LslTimeoutError):
+            return float(self._inlet.time_correction(CLOCK_MEASUREMENT_S))
+        second_try = pylsl.StreamInlet(sighting.info, max_buflen=1, recover=False)
+        return float(second_try.time_correction(2 * ANSWER_TIMEOUT_S))
+
     def refresh_clock_offset(self) -> None:
         """Take liblsl's latest measurement of what to add to the sender's timestamps."""
-        try:
+        with suppress(LostError, LslTimeoutError):  # `pull` finds out whether the sender has gone
             self.clock_offset_s = self._inlet.time_correction(0.0)
-        except (LostError, LslTimeoutError):
-            return  # `pull` finds out whether the sender has gone
 
     def pull(self, timeout_s: float) -> tuple[Floats, NDArray]:
         """The sender's timestamps and a row of values for each (bytes, for text), as soon as there is one."""

@@ -19,6 +19,7 @@ from livepupil.outputs.streams import OUTLETS
 
 # liblsl asks its KnownPeers 0.5 s into a search.
 SEARCH_S = 0.65
+AHEAD_LASTS_S = 2.0
 ANSWER_TIMEOUT_S = 2.0
 NETWORK_ADVICE = (
     "For another computer, open UDP 16571 and TCP and UDP 16572-16604 in both firewalls, "
@@ -52,13 +53,26 @@ class _SharedSearch:
         self._lock = threading.Lock()
         self._finished = 0
         self._seen: list[Sighting] = []
+        self._ahead_until_s = 0.0
+        self._served: set[int] = set()
+
+    def start_ahead(self) -> None:
+        """Search while the program is still loading. Each thread's first call, if it comes soon, gets that result."""
+
+        def search() -> None:
+            self()
+            self._ahead_until_s = pylsl.local_clock() + AHEAD_LASTS_S
+
+        threading.Thread(target=search, name="search", daemon=True).start()
 
     def __call__(self, search_s: float = SEARCH_S) -> list[Sighting]:
         finished_before = self._finished
         with self._lock:
-            if self._finished == finished_before:
+            found_ahead = pylsl.local_clock() < self._ahead_until_s and threading.get_native_id() not in self._served
+            if self._finished == finished_before and not found_ahead:
                 self._seen = sightings(pylsl.resolve_streams(search_s))
                 self._finished += 1
+            self._served.add(threading.get_native_id())
             return list(self._seen)
 
 

@@ -49,8 +49,8 @@ class Finder(Keeper[Reader]):
         if self._stop.is_set():
             return
         stream = full_description(sighting)
-        reader = self._prepare(stream)
-        self.link, self.problem = Link(Connection(sighting), stream, reader), ""
+        connection = Connection(sighting)  # first, as `prepare` may have to wait for kernels to load
+        self.link, self.problem = Link(connection, stream, self._prepare(stream)), ""
 
     def _successor(self, link: Link[Reader], seen: Sequence[Sighting]) -> Sighting:
         ours = link.stream
