@@ -61,12 +61,12 @@ def check_overlap(path: Path, survey: Survey, light: LightFile, is_video: bool) 
     late_s, needed = light.start_s - survey.start_s, 0.5 if light.last_value_holds else _MIN_COVERAGE
     if covered_s >= needed * eye_span_s and late_s <= (1 - _MIN_COVERAGE) * eye_span_s:
         return []
-    outside = "Its last value was held to the end" if light.last_value_holds else "After its end, quality is 0"
-    return [
-        f"The light covers only part of the recording: {spans}."
-        + " Before its start, quality is 0." * (late_s > 0)
-        + f" {outside}." * (light.end_s < survey.end_s)
-    ]
+    note = f"The light covers only part of the recording: {spans}."
+    if late_s > 0:
+        note += " Before its start, quality is 0."
+    if light.end_s < survey.end_s:
+        note += " Its last value was held to the end." if light.last_value_holds else " After its end, quality is 0."
+    return [note]
 
 
 def check_gaze(path: Path, eyes: EyeFile, survey: Survey) -> list[str]:

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from livepupil.errors import LivepupilError
-from livepupil.outputs.streams import CONTROL_STREAM, OUTLETS
+from livepupil.outputs.streams import CONTROL_STREAM, EVENTS_STREAM, OUTLETS, STATE_STREAM, decode_event
 from livepupil.settings import Settings
 from livepupil.signals import Light
 from livepupil.sources.files.eye import EyeBlock, EyeFile, Marker, without_needless_gaze
@@ -19,6 +19,7 @@ from livepupil.sources.trackers.choice import claims_to_be_tracker, could_be_tra
 from livepupil.sources.trackers.decoder import Decoder
 
 _VALUES_PER_CHUNK = 2**19
+_DAEMON_SUFFIXES = {stream.suffix for stream in (*OUTLETS, CONTROL_STREAM)}
 
 Sender = Sequence[XdfStream]  # a sender that was restarted may have left several streams
 
@@ -72,17 +73,24 @@ def open_light_stream(xdf: XdfFile, wanted: str | None, settings: Settings) -> L
 
 
 def xdf_markers(xdf: XdfFile) -> list[Marker]:
-    """Every text stream but livepupil's own, and the numeric trigger streams, in time order."""
-    own_endings = tuple(outlet.suffix for outlet in (*OUTLETS, CONTROL_STREAM))
+    """In time order: the samples of text and trigger streams, and the markers that a daemon was sent."""
+    names = {stream.name for stream in xdf.streams}
     markers = []
     for stream in xdf.streams:
-        is_own = stream.name.endswith(own_endings) and stream.source_id.startswith("livepupil")
-        is_trigger = stream.type.lower() == "markers" and stream.channel_count == 1
-        if (stream.is_text or is_trigger) and not is_own:
-            time_s, values = xdf.load(stream)
-            texts = (" ".join(row).strip() if stream.is_text else f"{row[0]:.15g}" for row in values)
-            markers += map(Marker, time_s.tolist(), texts)
+        daemon, _, suffix = stream.name.rpartition("_")
+        is_of_daemon = STATE_STREAM.name(daemon) in names and f"_{suffix}" in _DAEMON_SUFFIXES
+        if is_of_daemon and stream.name == EVENTS_STREAM.name(daemon):
+            events = (decode_event(*marker) for marker in _as_markers(xdf, stream))
+            markers += [Marker(each.time_s, str(each.details.get("text"))) for each in events if each.name == "marker"]
+        elif not is_of_daemon and (stream.is_text or (stream.type.lower() == "markers" and stream.channel_count == 1)):
+            markers += _as_markers(xdf, stream)
     return sorted(markers, key=lambda marker: marker.time_s)
+
+
+def _as_markers(xdf: XdfFile, stream: XdfStream) -> Iterator[Marker]:
+    time_s, values = xdf.load(stream)
+    texts = (" ".join(row).strip() if stream.is_text else f"{row[0]:.15g}" for row in values)
+    return map(Marker, time_s.tolist(), texts)
 
 
 def _is_tracker(stream: XdfStream, settings: Settings) -> bool:
