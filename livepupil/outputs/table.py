@@ -9,6 +9,8 @@ from livepupil.atomic import write_atomically
 from livepupil.errors import LivepupilError
 from livepupil.signals import Floats
 
+_ROWS_PER_WRITE = 2**17
+
 
 def write_table(path: Path, columns: Sequence[str], chunks: Iterable[Floats]) -> None:
     """Write a header and the rows, all or nothing. Numbers read back exactly; NaN is an empty cell."""
@@ -16,15 +18,14 @@ def write_table(path: Path, columns: Sequence[str], chunks: Iterable[Floats]) ->
         file.write((",".join(columns) + "\n").encode())
         for rows in chunks:
             table = pl.from_numpy(rows, schema=list(columns), orient="row").fill_nan(None)
-            file.write(table.write_csv(include_header=False).encode())
+            for part in table.iter_slices(_ROWS_PER_WRITE):
+                file.write(part.write_csv(include_header=False).encode())
 
 
 def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
     """Refuse, before any work is done, an output that is a folder or would replace one of the inputs."""
     if output.exists() and not output.is_file():
         raise LivepupilError(f"{output} is a folder or a device. Give -o the name of a file.")
-    for path in inputs:
-        if path and (
-            path.resolve() == output.resolve() or (path.exists() and output.exists() and path.samefile(output))
-        ):
+    for path in filter(None, inputs):
+        if path.resolve() == output.resolve() or (path.exists() and output.exists() and path.samefile(output)):
             raise LivepupilError(f"The output would replace the input {path}. Give -o another name.")

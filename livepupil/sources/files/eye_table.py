@@ -32,6 +32,8 @@ from livepupil.sources.trackers.catalogue import recognise, requested_profile, t
 from livepupil.sources.trackers.decoder import Decoder
 from livepupil.sources.trackers.profile import Profile, Selector
 
+_MAX_VALUES = 2**22  # in one array for the decoder, which has a column for each of the file's
+
 
 def open_eye_table(path: Path, settings: Settings, needs_gaze: bool) -> EyeFile:
     requested = _requested(settings)
@@ -114,7 +116,9 @@ class _Reader:
         if marker_names:  # a marker may have a row to itself
             is_sample &= pl.col(marker_names[0]).is_null() | pl.any_horizontal(pl.col(channels).is_not_null())
         numbers, texts = list(dict.fromkeys([self._time, *channels])), marker_names + self._names(self.profile.samples)
-        for block in self.table.blocks(numbers, texts, never_grouped=True):
+        most_rows = _MAX_VALUES // self.stream.channel_count
+        blocks = self.table.blocks(numbers, texts, never_grouped=True)
+        for block in (part for block in blocks for part in block.iter_slices(most_rows)):
             require_finite(block, self._time, self.table.path)
             samples = block.filter(is_sample)
             values = np.zeros((len(samples), self.stream.channel_count))

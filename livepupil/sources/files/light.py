@@ -63,10 +63,10 @@ def _table_chunks(table: Table) -> Iterator[Light]:
 def open_video(path: Path, settings: Settings, start_s: float) -> LightFile:
     import av
 
-    from livepupil.sources.light.video import read_video
+    from livepupil.sources.light.video import open_container, read_video
 
     duration_s = np.inf
-    with suppress(av.FFmpegError), av.open(str(path.absolute()), metadata_errors="replace") as container:
+    with suppress(av.FFmpegError), open_container(path) as container:
         duration_s = (container.duration or np.inf) / av.time_base  # read_video explains a file that does not open
     return LightFile(
         str(path), start_s, start_s + duration_s, lambda: read_video(path, settings, start_s), is_picture=True

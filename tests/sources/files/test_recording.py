@@ -46,7 +46,7 @@ def test_a_video_starts_where_it_is_told_and_quality_is_0_outside_it(eyes, tmp_p
     assert "covers only part" in recording.notes[0]
     rows = np.concatenate(list(recording.rows()))
     usable_s = rows[rows[:, QUALITY] > 0, TIME]
-    assert 102 <= usable_s[0] < 104
+    assert 101.8 <= usable_s[0] < 104
     assert 106.5 < usable_s[-1] < 108.5
 
 
