@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from livepupil.errors import LivepupilError
+from livepupil.lsl.discovery import could_be_input
 from livepupil.outputs.streams import CONTROL_STREAM, EVENTS_STREAM, OUTLETS, STATE_STREAM, decode_event
 from livepupil.settings import Settings
 from livepupil.signals import Light
@@ -15,7 +16,7 @@ from livepupil.sources.files.light import LightFile
 from livepupil.sources.files.xdf import Samples, XdfFile, XdfStream
 from livepupil.sources.light.stream_format import STREAM_TYPE, hold_of, read_layout, stream_light
 from livepupil.sources.trackers.catalogue import NoPupilError, profile_for
-from livepupil.sources.trackers.choice import claims_to_be_tracker, could_be_tracker
+from livepupil.sources.trackers.choice import claims_to_be_tracker
 from livepupil.sources.trackers.decoder import Decoder
 
 _VALUES_PER_CHUNK = 2**19
@@ -72,18 +73,26 @@ def open_light_stream(xdf: XdfFile, wanted: str | None, settings: Settings) -> L
     return LightFile(name, start_s, end_s, chunks, is_picture=layout is not None, last_value_holds=hold_s == np.inf)
 
 
-def xdf_markers(xdf: XdfFile) -> list[Marker]:
-    """In time order: the samples of text and trigger streams, and the markers that a daemon was sent."""
+def xdf_markers(xdf: XdfFile, state_stream: XdfStream | None = None) -> list[Marker]:
+    """In time order: the samples of text and trigger streams, and the markers that daemons were sent.
+
+    With one daemon's `state_stream`, other daemons' markers are left out, and the times are on that daemon's clock.
+    """
     names = {stream.name for stream in xdf.streams}
     markers = []
     for stream in xdf.streams:
         daemon, _, suffix = stream.name.rpartition("_")
         is_of_daemon = STATE_STREAM.name(daemon) in names and f"_{suffix}" in _DAEMON_SUFFIXES
-        if is_of_daemon and stream.name == EVENTS_STREAM.name(daemon):
+        is_wanted = state_stream is None or state_stream.address == f"{STATE_STREAM.name(daemon)}@{stream.host}"
+        if is_of_daemon and is_wanted and stream.name == EVENTS_STREAM.name(daemon):
             events = (decode_event(*marker) for marker in _as_markers(xdf, stream))
             markers += [Marker(each.time_s, str(each.details.get("text"))) for each in events if each.name == "marker"]
         elif not is_of_daemon and (stream.is_text or (stream.type.lower() == "markers" and stream.channel_count == 1)):
             markers += _as_markers(xdf, stream)
+    if state_stream:
+        recorder_s, daemon_s = (xdf.load(state_stream, synchronize).time_s for synchronize in (True, False))
+        offsets_s = np.interp([marker.time_s for marker in markers], recorder_s, daemon_s - recorder_s).tolist()
+        markers = [Marker(time_s + offset_s, text) for (time_s, text), offset_s in zip(markers, offsets_s, strict=True)]
     return sorted(markers, key=lambda marker: marker.time_s)
 
 
@@ -95,7 +104,7 @@ def _as_markers(xdf: XdfFile, stream: XdfStream) -> Iterator[Marker]:
 
 def _is_tracker(stream: XdfStream, settings: Settings) -> bool:
     asked_for = settings.pupil_channels or settings.device  # a map by index would fit an EEG amplifier too
-    if stream.sample_count and (claims_to_be_tracker(stream) if asked_for else could_be_tracker(stream)):
+    if stream.sample_count and (claims_to_be_tracker(stream) if asked_for else could_be_input(stream)):
         with suppress(NoPupilError):
             return not profile_for(stream, settings).missing_from(stream)
     return False

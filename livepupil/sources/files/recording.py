@@ -149,7 +149,7 @@ def _from_replay(replay: Replay, xdf: XdfFile) -> Recording:
         format=replay.format,
         eye_chunks=replay.eye_chunks,
         lights=replay.lights,
-        markers=sorted([*(Marker(*marker) for marker in replay.markers), *xdf_markers(xdf)]),
+        markers=xdf_markers(xdf, replay.clock),
         start_s=chunks[0][0, TIME],
         end_s=chunks[-1][-1, TIME],
         sample_count=replay.sample_count,

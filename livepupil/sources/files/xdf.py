@@ -5,7 +5,6 @@ pyxdf trusts every length that it reads and skips damage with only a log line, s
 
 import io
 import logging
-import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,14 +17,13 @@ import pyxdf
 
 from livepupil.errors import LivepupilError
 from livepupil.lsl.description import StreamDescription
+from livepupil.outputs.xdf import BOUNDARY_MARK, Tag
 from livepupil.signals import Floats
 from livepupil.sources.files.text import reading
 
 MAX_LOADED_BYTES = 8 * 10**9
 _MAX_CHUNK_BYTES = 10**9
 _MAGIC = b"XDF:"
-_BOUNDARY = bytes.fromhex("43a546dccbf5410fb30ed5467383cbe4")  # recorders write this every few seconds
-_STREAM_HEADER, _SAMPLES, _CLOCK_OFFSET, _FOOTER = 2, 3, 4, 6
 
 
 class _Chunk(NamedTuple):
@@ -108,7 +106,7 @@ class XdfFile:
                 if end > size:
                     raise EOFError
                 self._note_chunk(file, start, end)
-            except (EOFError, ValueError, KeyError, struct.error, LivepupilError) as error:
+            except (EOFError, ValueError, KeyError, LivepupilError) as error:
                 if not _is_unfinished_end(file, start, isinstance(error, EOFError)):
                     raise self._damaged(f"at byte {start:,} of {size:,}") from error
                 self.cut_off = True
@@ -116,19 +114,17 @@ class XdfFile:
             file.seek(end)
 
     def _note_chunk(self, file: BinaryIO, start: int, end: int) -> None:
-        (tag,) = struct.unpack("<H", file.read(2))
-        if not 1 <= tag <= _FOOTER:
-            raise ValueError
-        if tag not in (_STREAM_HEADER, _SAMPLES, _CLOCK_OFFSET):
+        tag = Tag(int.from_bytes(file.read(2), "little"))
+        if tag not in (Tag.STREAM_HEADER, Tag.SAMPLES, Tag.CLOCK_OFFSET):
             return
         key = file.read(4)
-        if tag == _STREAM_HEADER:
+        if tag == Tag.STREAM_HEADER:
             if key in self._streams:
                 raise ValueError
             xml = file.read(max(end - file.tell(), 0)).decode(errors="replace")
             self._streams[key] = cast(XdfStream, XdfStream.from_xml(xml))
         stream = self._streams[key]
-        count = _read_count(file) if tag == _SAMPLES else 0
+        count = _read_count(file) if tag == Tag.SAMPLES else 0
         if not 0 <= count * (1 + stream.channel_count) <= end - file.tell() or stream.channel_count < 0:
             raise ValueError
         stream.chunks.append(_Chunk(start, end - start, count))
@@ -151,7 +147,7 @@ def _is_unfinished_end(file: BinaryIO, start: int, runs_past_end: bool) -> bool:
     """A crash leaves part of one chunk, and a power cut leaves zeros. A wrong length has more chunks after it."""
     file.seek(start)
     rest = file.read(2**24)
-    return _BOUNDARY not in rest if runs_past_end else not rest.strip(b"\0")
+    return BOUNDARY_MARK not in rest if runs_past_end else not rest.strip(b"\0")
 
 
 @contextmanager

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from livepupil.errors import LivepupilError
 from livepupil.signals import PUPIL_LEFT, TIME
+from livepupil.sources.files.lab_streams import xdf_markers
+from livepupil.sources.files.xdf import XdfFile
 from tests.sources.files.made_files import eye_rows, opened, refusal, stream, tobii, write_xdf
 
 TIME_S = 100 + np.delete(np.arange(312), np.s_[100:112]) / 60  # with a gap that dejittering would smear
@@ -62,6 +64,15 @@ def test_the_markers_sent_to_a_daemon_are_read_from_its_events(tmp_path):
     own = [stream("p1_events", "Markers", [101, 102], texts), stream("p1_state", "LivepupilState", [101], ["{}"])]
     path = write_xdf(tmp_path / "a.xdf", *own, stream("p1_control", "Markers", [102], ["boss"]), tobii(TIME_S))
     assert opened(path).markers == [(102, "boss")]
+
+
+def test_for_one_daemon_the_markers_are_its_own_and_the_tasks_on_its_clock(tmp_path):
+    def daemon(name, offset_s):
+        yield stream(f"{name}_state", "LivepupilState", [5.0], ["{}"], offset_s=offset_s)
+        yield stream(f"{name}_events", "Markers", [6.5], [f'{{"event":"marker","text":"{name}"}}'], offset_s=offset_s)
+
+    xdf = XdfFile(write_xdf(tmp_path / "a.xdf", *daemon("p1", 95), *daemon("p2", 90), MARKERS))
+    assert xdf_markers(xdf, xdf.streams[0]) == [(6, "film"), (6.5, "p1"), (7, "trial"), (8, "trial")]
 
 
 @pytest.mark.parametrize("ending", [b"", b"\0" * 5000])
