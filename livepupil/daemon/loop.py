@@ -1,6 +1,7 @@
 """The daemon's loop. An eye sample is pulled, corrected and pushed; all other work waits for a tick between samples."""
 
 import math
+import time
 
 import numpy as np
 from pylsl import local_clock
@@ -22,6 +23,7 @@ STEP_AHEAD_S = 0.03  # steps this far past the newest sample need nothing that i
 LIGHT_LASTS_S = 0.05  # light that was fetched at one time serves the samples up to this much later
 SILENCE_S = 0.5  # after this the model goes on without the tracker
 STALL_S = 0.25
+RESUMING_S = 0.1
 
 
 class Loop:
@@ -31,9 +33,9 @@ class Loop:
         self._eye_format: EyeFormat | None = None
         self._measured_display: dict[str, float] = {}
         self._raw_stream: RecordedStream | None = None
-        self._light_lasts_until_s = self._stepped_eye_s = self._report_due_s = -math.inf
-        self._ticked_s = self._heard_s = local_clock()
-        self._save_due_s = self._ticked_s + SAVE_INTERVAL_S
+        self._stepped_eye_s = self._report_due_s = -math.inf
+        self._fetched_s = self._heard_s = local_clock()
+        self._save_due_s = self._fetched_s + SAVE_INTERVAL_S
 
     @property
     def has_met_tracker(self) -> bool:
@@ -46,7 +48,7 @@ class Loop:
             while not stop.made:
                 now_s = local_clock()
                 if now_s >= tick_due_s:
-                    self._tick(now_s)
+                    self._tick()
                     tick_due_s = (tick_due_s if now_s - tick_due_s < TICK_S else now_s) + TICK_S
                 eye_rows = pull(tick_due_s + TICK_PATIENCE_S - now_s)
                 if len(eye_rows):
@@ -60,8 +62,8 @@ class Loop:
         parts = self._parts
         if parts.tracker.format is not self._eye_format:
             self._meet_tracker(float(eye_rows[0, TIME]))
-        if eye_rows[-1, TIME] > self._light_lasts_until_s:
-            self._fetch_light(local_clock())
+        if eye_rows[-1, TIME] > self._fetched_s + LIGHT_LASTS_S:
+            self._fetch_light()
         output_rows = parts.pipeline.process(eye_rows)
         parts.outlets.pupil.push_rows(output_rows)
         self._reporter.meter.published.append(output_rows)
@@ -81,19 +83,23 @@ class Loop:
             self._raw_stream = parts.recorder.stream(tracker.raw.xml)
         self._report(local_clock(), with_state=True)
 
-    def _fetch_light(self, now_s: float) -> None:
-        self._light_lasts_until_s = now_s + LIGHT_LASTS_S
+    def _fetch_light(self) -> None:
+        if (away_s := local_clock() - self._fetched_s) > STALL_S:
+            self._resume(away_s)
+        self._fetched_s = local_clock()
         for light in self._parts.light.take():
             self._parts.pipeline.add_light(light)
 
-    def _tick(self, now_s: float) -> None:
-        parts = self._parts
-        if (away_s := now_s - self._ticked_s) > STALL_S:
-            self._heard_s = now_s  # the tracker was not silent: its samples are waiting
-            if away_s > 1:
-                self._reporter.announce(Event(now_s, "daemon_stalled", {"seconds": round(away_s, 2)}))
-        self._ticked_s = now_s
-        self._fetch_light(now_s)
+    def _resume(self, away_s: float) -> None:
+        """The process has been held up. The light that came meanwhile must be read before the eye samples are."""
+        time.sleep(RESUMING_S)
+        self._heard_s = local_clock()  # the tracker was not silent: its samples are waiting
+        if away_s > 1:
+            self._reporter.announce(Event(self._heard_s, "daemon_stalled", {"seconds": round(away_s, 2)}))
+
+    def _tick(self) -> None:
+        self._fetch_light()
+        parts, now_s = self._parts, self._fetched_s
         for time_s, text in parts.control.take():
             self._obey(time_s, text)
         self._step(now_s)

@@ -4,8 +4,6 @@ import math
 import socket
 from contextlib import suppress
 
-from pythonosc.udp_client import SimpleUDPClient
-
 from livepupil.errors import LivepupilError
 from livepupil.signals import FEEDBACK_CHANNELS, Event, Floats
 
@@ -17,6 +15,8 @@ class OscSender:
 
     def __init__(self, target: str, name: str) -> None:
         """`target` is PORT, on this computer, or HOST:PORT."""
+        from pythonosc.udp_client import SimpleUDPClient  # brings in asyncio, which would slow every launch
+
         host, _, port = target.rpartition(":")
         if not (port.isdecimal() and 0 < int(port) < 65536):
             raise LivepupilError(f"--osc {target} has no port from 1 to 65535. Give PORT or HOST:PORT, such as 9000.")

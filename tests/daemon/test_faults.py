@@ -18,13 +18,14 @@ from livepupil.daemon.claims import claim_person_file
 from livepupil.models.person import Person
 from livepupil.outputs.streams import PUPIL_STREAM
 from livepupil.settings import Settings
-from livepupil.signals import FEEDBACK_CHANNELS
+from livepupil.signals import FEEDBACK_CHANNELS, LIGHT_CHANNELS
 from livepupil.sources.files.replay import open_replay
 from livepupil.sources.files.xdf import XdfFile
-from tests.daemon.harness import Daemon, EyeSender, LightSender, unique
+from tests.daemon.harness import Daemon, EyeSender, LightSender, blinking_lamp, unique
 from tests.support import ROOT, assert_refused, livepupil, require
 
 FEEDBACK_QUALITY, AGE = (1 + FEEDBACK_CHANNELS.index(name) for name in ("quality", "age_s"))
+STALE = 1 + LIGHT_CHANNELS.index("stale_s")
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs SIGSTOP")
 
 STALLING_CONSUMER = """
@@ -45,6 +46,11 @@ def pause(daemon, seconds):
     return resumed_s
 
 
+def assert_known_light_is_true(steps):
+    known = steps[(steps[:, STALE] == 0) & (np.abs(steps[:, 0] % 1 - 0.5) < 0.2)]  # the lamp changes on the second
+    np.testing.assert_array_equal(known[:, 1:2], blinking_lamp(known[:, 0]))
+
+
 @posix_only
 def test_paused_then_killed_then_restarted(tmp_path):
     recording = tmp_path / "killed.xdf"
@@ -63,6 +69,7 @@ def test_paused_then_killed_then_restarted(tmp_path):
             live, sent, feedback = daemon.pupil(), np.array(eye.times), daemon.arousal()
             np.testing.assert_array_equal(live[:, 0], sent[sent >= live[0, 0]][: len(live)])
             assert not (feedback[feedback[:, FEEDBACK_QUALITY] > 0, AGE] > 1).any()
+            assert_known_light_is_true(daemon.light())
             assert psutil.Process(daemon.process.pid).memory_info().rss < 300e6
 
             killed_s = pylsl.local_clock()
