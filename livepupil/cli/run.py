@@ -2,7 +2,6 @@
 
 import gc
 from pathlib import Path
-from threading import Thread
 from typing import Annotated
 
 from typer import Option
@@ -34,7 +33,7 @@ def run(
         confine_to_this_computer()
     from livepupil.lsl.discovery import visible_streams
 
-    Thread(target=visible_streams, daemon=True).start()  # runs while numba is imported; the tracker then joins it
+    visible_streams.start_ahead()  # while numba is imported
     from livepupil.daemon.parts import Wiring
     from livepupil.daemon.session import run_until_stopped
 

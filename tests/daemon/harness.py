@@ -37,7 +37,8 @@ def wavering_pupil(time_s):
 
 
 def blinking_lamp(time_s):
-    return np.where(time_s % 2 < 1, 40.0, 60.0)[:, None]
+    """Too faintly for the daemon to mind that the pupil does not follow it."""
+    return np.where(time_s % 2 < 1, 49.0, 51.0)[:, None]
 
 
 class Sender:
@@ -90,9 +91,10 @@ class EyeSender(Sender):
 class LightSender(Sender):
     """One channel: the luminance of the whole field."""
 
-    def __init__(self, name=None, rate_hz=60, values=blinking_lamp):
+    def __init__(self, name=None, rate_hz=60, values=blinking_lamp, declared_hz=0):
         name = name or unique("light")
-        super().__init__(pylsl.StreamInfo(name, "Luminance", 1, 0, "float32", name), ["luminance"], values, rate_hz)
+        info = pylsl.StreamInfo(name, "Luminance", 1, declared_hz, "float32", name)
+        super().__init__(info, ["luminance"], values, rate_hz)
 
 
 class Reader:

@@ -54,7 +54,7 @@ def assert_known_light_is_true(steps):
 @posix_only
 def test_paused_then_killed_then_restarted(tmp_path):
     recording = tmp_path / "killed.xdf"
-    with EyeSender(rate_hz=600) as eye, LightSender() as light:
+    with EyeSender(rate_hz=600) as eye, LightSender(declared_hz=60) as light:
         sources = ["--eye", eye.name, "--light", f"lsl:{light.name}"]
         with Daemon(*sources, "--record", recording, "--baseline-s", 1) as daemon:
             daemon.wait_for_event("baseline_ready")

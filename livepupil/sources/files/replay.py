@@ -13,7 +13,7 @@ from livepupil.pipeline.hindsight import correct_with_hindsight
 from livepupil.pipeline.pipeline import Pipeline
 from livepupil.settings import Settings
 from livepupil.settings.display import DisplaySettings
-from livepupil.signals import REGIONS, STEP_RATE_HZ, TIME, Event, EyeFormat, Floats, Light
+from livepupil.signals import COMMANDS, REGIONS, STEP_RATE_HZ, TIME, Event, EyeFormat, Floats, Light
 from livepupil.sources.files.stretches import DaemonStreams, Stretch
 from livepupil.sources.files.xdf import XdfFile, XdfStream
 
@@ -95,7 +95,7 @@ class Replay:
                 pipeline.restore(stretch.start["snapshot"])
                 rows = _drive(pipeline, stretch, stretch.commands[stretch.start["waiting_commands"] :])
                 same = np.isclose(rows[:, 1:], stretch.published, rtol=1e-6, atol=1e-6, equal_nan=True)
-                differing += np.count_nonzero(~same.all(axis=1))
+                differing += int(np.count_nonzero(~same.all(axis=1)))
                 yield rows
         self.notes.append(
             f"{differing} of {self.sample_count} samples differ from the live output, where a stream has a gap or ends."
@@ -114,6 +114,8 @@ class Replay:
     def _with_hindsight(self) -> Iterator[Floats]:
         """Each person, tracker and run of the daemon is fitted apart."""
         person = load_if_present(self.settings.person)
+        if any(event.name.startswith("baseline_") and event.name in COMMANDS for event in self.events):
+            self.notes.append("Hindsight ignores the baseline commands: `arousal` is against the first good seconds.")
         for (_, eye_format), group in groupby(self._stretches, lambda stretch: (stretch.run, stretch.eye_format)):
             stretches = list(group)
             eye_rows = np.concatenate([stretch.eye_rows for stretch in stretches])
@@ -122,10 +124,7 @@ class Replay:
             for index, rows in enumerate(np.split(eye_rows, np.searchsorted(eye_rows[:, TIME], arrivals_s))):
                 person = None if index else person
                 if len(rows):
-                    during = [command for command in commands if rows[0, TIME] <= command.time_s <= rows[-1, TIME]]
-                    baseline = [command for command in during if command.name.startswith("baseline_")]
-                    lights = _lights(stretches)
-                    yield from correct_with_hindsight(self.settings, eye_format, [rows], lights, person, baseline)
+                    yield from correct_with_hindsight(self.settings, eye_format, [rows], _lights(stretches), person)
 
 
 def _merged(recorded: dict, given: Settings) -> tuple[Settings, list[str]]:

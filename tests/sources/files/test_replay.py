@@ -93,7 +93,7 @@ def test_it_is_redone_with_another_model_or_hindsight(session, tmp_path, options
     live = live_rows(session, rows)
     np.testing.assert_array_equal(rows[:, 0], live[:, 0])
     assert np.nanmedian(np.abs(rows[:, PUPIL] - live[:, PUPIL])) < 0.02
-    assert 1e-3 < np.nanmean(np.abs(rows[:, CORRECTED] - live[:, CORRECTED])) < 0.5
+    assert 1e-4 < np.nanmean(np.abs(rows[:, CORRECTED] - live[:, CORRECTED])) < 0.5
 
 
 def test_a_file_of_another_release_starts_cold_and_says_so(session, tmp_path):
