@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -118,7 +119,7 @@ class _Reader:
         numbers, texts = list(dict.fromkeys([self._time, *channels])), marker_names + self._names(self.profile.samples)
         most_rows = _MAX_VALUES // self.stream.channel_count
         blocks = self.table.blocks(numbers, texts, never_grouped=True)
-        for block in (part for block in blocks for part in block.iter_slices(most_rows)):
+        for block in chain.from_iterable(whole.iter_slices(most_rows) for whole in blocks):
             require_finite(block, self._time, self.table.path)
             samples = block.filter(is_sample)
             values = np.zeros((len(samples), self.stream.channel_count))
