@@ -11,7 +11,7 @@ from livepupil.analysis import ladder, locked
 from livepupil.analysis.annotations import Mark, detrended, indicator, read_marks, read_rating
 from livepupil.analysis.batch import Opened
 from livepupil.analysis.dpsm import PersonFit, fit_trials
-from livepupil.analysis.engine import LiveCorrection, correct_live
+from livepupil.analysis.engine import Correction, correct
 from livepupil.analysis.fanourakis import published_residuals
 from livepupil.analysis.folds import UnsupportedError
 from livepupil.analysis.probe import cut_windows
@@ -21,7 +21,7 @@ from livepupil.models.person import Person
 from livepupil.settings import Settings
 from livepupil.signals import Floats
 
-LIVE = "As corrected live"
+APPLIED = "As corrected"
 RAW, CORRECTED, LIGHT = "Raw pupil", "Corrected pupil", "Light alone"
 PUBLISHED = ("Fanourakis & Chanel, steady", "Fanourakis & Chanel, dynamic")
 LUMINANCE, LUMINANCE_CHANGE = LIGHT_TARGETS = ("Luminance", "Change of luminance")
@@ -30,16 +30,16 @@ INDICATOR, RATING = AROUSAL_TARGETS = ("Arousal indicator", "Detrended rating")
 
 @dataclass(frozen=True)
 class Corrected:
-    """A trial, with what the live engine made of it and what is known to have happened during it."""
+    """A trial, with what the engine made of it and what is known to have happened during it."""
 
     trial: Trial
-    live: LiveCorrection
+    correction: Correction
     marks: Sequence[Mark] = ()
     rating: Floats | None = None
 
     @property
     def pupil(self) -> Floats:
-        return self.trial.pupil - self.live.removed
+        return self.trial.pupil - self.correction.removed
 
 
 @dataclass(frozen=True)
@@ -75,11 +75,13 @@ class Assessment:
             self.left_out[name] = str(reason)
 
 
-def correct_opened(person: Person | None, opened: Opened) -> Corrected:
+def correct_opened(person: Person | None, hindsight: bool, opened: Opened) -> Corrected:
     source, trial = opened.source, opened.trial
     marks = read_marks(source.markers) if source.markers else [Mark(*marker) for marker in opened.recording.markers]
     rating = read_rating(source.rating, trial.time_s) if source.rating else None
-    return Corrected(trial, correct_live(opened.recording.settings, person, trial, opened.eye_rows), marks, rating)
+    return Corrected(
+        trial, correct(opened.recording.settings, person, trial, opened.eye_rows, hindsight), marks, rating
+    )
 
 
 def assess(
@@ -96,7 +98,7 @@ def assess(
         for name, rung in ladder.rungs(settings).items():
             with result.step(name):
                 result.scores[name] = ladder.score(pupils, rung(trials))
-        result.scores[LIVE] = ladder.score(pupils, [each.live.removed for each in recordings])
+        result.scores[APPLIED] = ladder.score(pupils, [each.correction.removed for each in recordings])
     signals = {RAW: pupils, CORRECTED: [each.pupil for each in recordings]}
     if published:
         with result.step("Fanourakis & Chanel's method"):
@@ -131,7 +133,7 @@ def probe_windows(
 
 def _trace(recording: Corrected) -> Trace:
     trial = recording.trial
-    mismatch = recording.live.light_mismatch
+    mismatch = recording.correction.light_mismatch
     return Trace(trial.name, trial.format.unit, trial.time_s, trial.mean_cd_m2, trial.pupil, recording.pupil, mismatch)
 
 

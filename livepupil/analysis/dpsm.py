@@ -42,9 +42,9 @@ class RegionMap:
     def _light(self, trial: Trial) -> Floats:
         light = trial.regions if self.light == "regions" else trial.cells.get(self.light)
         if light is None or np.allclose(light, light[:, :1]):
-            raise UnsupportedError(f"it needs a video, and {trial.name} has none")
+            raise UnsupportedError(f"regions need a video, and {trial.name} has none")
         if self.light == "gaze_cells" and not trial.has_gaze:
-            raise UnsupportedError(f"it needs gaze, and {trial.name} has none")
+            raise UnsupportedError(f"this map needs gaze, and {trial.name} has none")
         return light
 
     def fit(self, events: Sequence[Events], pupils: Sequence[Floats]) -> ResponseFit:

@@ -8,26 +8,35 @@ import numpy as np
 
 from livepupil.analysis.folds import held_out_predictions
 from livepupil.analysis.trial import Trial
+from livepupil.errors import LivepupilError
 from livepupil.models.parameters import LIGHT_LAG_S
 from livepupil.models.person import Person
-from livepupil.pipeline.hindsight import Observation, fit_observations
+from livepupil.pipeline.hindsight import Observation, correct_with_hindsight, fit_observations
 from livepupil.pipeline.pipeline import Pipeline
 from livepupil.settings import Settings
-from livepupil.signals import CORRECTED, EYE_COLUMNS, PUPIL, PUPIL_LEFT, TIME, Floats
+from livepupil.signals import CORRECTED, EYE_COLUMNS, PUPIL, PUPIL_LEFT, TIME, Floats, Light
 
 
-class LiveCorrection(NamedTuple):
+class Correction(NamedTuple):
     removed: Floats  # what was subtracted from the pupil, at the trial's times
     light_mismatch: bool
 
 
-def correct_live(settings: Settings, person: Person | None, trial: Trial, eye_rows: Floats) -> LiveCorrection:
-    """As `run` and `correct` do it: every sample is corrected with what was learned before it."""
-    pipeline = _replaying(settings, person, trial.observation)
-    rows = pipeline.process(eye_rows)
+def correct(settings: Settings, person: Person | None, trial: Trial, eye_rows: Floats, hindsight: bool) -> Correction:
+    """As `livepupil correct` does it, but with the light that has been extracted already."""
+    observation, events = trial.observation, []
+    if hindsight:
+        known = np.where(observation.stale_s[:, None] > 0, np.float32("nan"), observation.regions)
+        lights = [Light(observation.time_s, known)]
+        rows = np.concatenate([*correct_with_hindsight(settings, trial.format, [eye_rows], lights, person)])
+    else:
+        pipeline = _replaying(settings, person, observation)
+        rows, events = pipeline.process(eye_rows), pipeline.take_events()
     rows = rows[np.isfinite(rows[:, CORRECTED])]
+    if not len(rows):
+        raise LivepupilError("The engine could correct none of its samples. Run `livepupil correct` on it to see why.")
     removed = np.interp(trial.time_s, rows[:, TIME], rows[:, PUPIL] - rows[:, CORRECTED])
-    return LiveCorrection(removed, any(event.name == "light_mismatch" for event in pipeline.take_events()))
+    return Correction(removed, any(event.name == "light_mismatch" for event in events))
 
 
 def held_out(settings: Settings, trials: Sequence[Trial]) -> list[Floats]:

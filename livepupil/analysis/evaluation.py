@@ -59,11 +59,15 @@ def combine(people: dict[str, Assessment], weighted_labels: Iterable[str] = ()) 
 
 
 def _reasons(people: dict[str, Assessment]) -> list[tuple[str, str]]:
+    """One line for all the steps that the same people lack for the same reason; the first person's is given."""
     counts = Counter(step for each in people.values() for step in each.left_out)
     first = {step: reason for each in reversed(people.values()) for step, reason in each.left_out.items()}
+    steps: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for step, count in counts.items():
+        steps[count, first[step]].append(step)
     return [
-        (step if len(people) == 1 else f"{step} ({count} of {len(people)} people)", first[step])
-        for step, count in counts.items()
+        (", ".join(names) + f" ({count} of {len(people)} people)" * (count < len(people)), reason)
+        for (count, reason), names in steps.items()
     ]
 
 

@@ -9,6 +9,7 @@ from livepupil.errors import LivepupilError
 from livepupil.signals import Floats
 
 FOLDS = 5
+MIN_BLOCKED_S = 20.0
 GUARD_S = 2.0  # the pupil changes slowly, so samples next to a held-out block would give it away
 
 # Given each recording's pupil with NaN wherever it may not look, and the indices of some recordings, predicts those.
@@ -32,6 +33,8 @@ def held_out_predictions(pupils: Sequence[Floats], learner: Learner) -> list[Flo
 
 
 def _by_blocks(pupil: Floats, learner: Learner) -> Floats:
+    if np.isfinite(pupil).sum() < samples(MIN_BLOCKED_S):
+        raise UnsupportedError(f"a lone recording needs {MIN_BLOCKED_S:g} s of good data to be split into blocks")
     starts = [block[0] for block in np.array_split(np.flatnonzero(np.isfinite(pupil)), FOLDS)[1:]]
     prediction = np.empty(len(pupil))
     for start, end in zip([0, *starts], [*starts, len(pupil)], strict=True):

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from livepupil.analysis import locked
-from livepupil.analysis.assessment import CORRECTED, LIVE, RAW, Trace
+from livepupil.analysis.assessment import APPLIED, CORRECTED, RAW, Trace
 from livepupil.analysis.dpsm import PersonFit
 from livepupil.analysis.probe import ProbeScore
 from livepupil.analysis.response_fit import DELAY_S
@@ -23,14 +23,14 @@ MAX_POINTS = 3000
 
 def ladder(scores: dict[str, list[float]]) -> bytes:
     figure, (axes,) = _figure(9, 0.8 + 0.3 * len(scores))
-    _bars(axes, scores, [float(np.mean(values)) for values in scores.values()], highlighted=LIVE)
-    axes.set(xlabel="Share of the pupil's variance removed, on held-out data", xlim=(max(axes.get_xlim()[0], -0.5), 1))
+    _bars(axes, scores, [float(np.mean(values)) for values in scores.values()], highlighted=APPLIED)
+    axes.set(xlabel="Share of the pupil's variance removed", xlim=(max(axes.get_xlim()[0], -0.5), 1))
     return _png(figure)
 
 
 def probe(scores: dict[str, ProbeScore]) -> bytes:
-    figure, (axes,) = _figure(6, 0.9 + 0.34 * len(scores))
-    people = {signal: list(score.by_person.values()) for signal, score in scores.items()}
+    figure, (axes,) = _figure(4.6, 0.7 + 0.42 * len(scores))
+    people = {signal.replace(", ", ",\n"): list(score.by_person.values()) for signal, score in scores.items()}
     _bars(axes, people, [score.median for score in scores.values()], highlighted=CORRECTED)
     rows = np.arange(len(scores))
     axes.vlines([score.chance for score in scores.values()], rows - 0.42, rows + 0.42, color=ORANGE, linewidth=2)
@@ -69,7 +69,7 @@ def weight_map(weights: Floats) -> bytes:
     axes = figure.add_subplot(projection="polar")
     rings = np.vstack([np.full(WEDGES, weights[0]), weights[1:].reshape(-1, WEDGES)]).repeat(8, axis=1)
     angles = np.linspace(0, 2 * np.pi, rings.shape[1] + 1)
-    mesh = axes.pcolormesh(angles, [0, *RING_EDGES_DEG], rings, cmap="cividis", vmin=0)
+    mesh = axes.pcolormesh(angles, [0, *RING_EDGES_DEG], rings, cmap="cividis")
     axes.set_xticks([])
     axes.set_yticks(RING_EDGES_DEG[2:], [f"{edge:g}°" for edge in RING_EDGES_DEG[2:]], fontsize=8)
     for label in axes.get_yticklabels():

@@ -10,7 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from livepupil import __version__
 from livepupil.analysis import locked, plots
-from livepupil.analysis.assessment import AROUSAL_TARGETS, LIGHT_TARGETS, LIVE
+from livepupil.analysis.assessment import APPLIED, AROUSAL_TARGETS, LIGHT_TARGETS
+from livepupil.analysis.batch import Outcome
 from livepupil.analysis.evaluation import Evaluation
 from livepupil.analysis.spreadsheet import Cell, write_spreadsheet
 from livepupil.analysis.verdict import verdict
@@ -26,9 +27,7 @@ def figures_path(report: Path) -> Path:
     return report.with_name(f"{report.stem}.figures.csv")
 
 
-def write_report(
-    path: Path, evaluation: Evaluation, settings: Settings, notes: Sequence[str], failures: Sequence[str]
-) -> None:
+def write_report(path: Path, evaluation: Evaluation, settings: Settings, hindsight: bool, outcome: Outcome) -> None:
     pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
     pages.filters["embedded"] = lambda png: f"data:image/png;base64,{b64encode(png).decode()}"
     people = evaluation.people
@@ -41,10 +40,11 @@ def write_report(
         settings=settings.model_dump(exclude_none=True),
         evaluation=evaluation,
         verdict=verdict(evaluation),
-        notes=notes,
-        failures=failures,
+        hindsight=hindsight,
+        notes=outcome.notes,
+        failures=outcome.failures,
         plots=plots,
-        live=LIVE,
+        applied=APPLIED,
         light_targets=LIGHT_TARGETS,
         arousal_targets=AROUSAL_TARGETS,
         ladder={rung: [s.variance_removed for s in scores.values()] for rung, scores in evaluation.ladder.items()},

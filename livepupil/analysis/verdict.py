@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from livepupil.analysis.assessment import CORRECTED, LIGHT_TARGETS, LIVE, RAW, Assessment
+from livepupil.analysis.assessment import APPLIED, CORRECTED, LIGHT_TARGETS, RAW, Assessment
 from livepupil.analysis.evaluation import Evaluation
 from livepupil.analysis.ladder import Score
 from livepupil.analysis.probe import ProbeScore
@@ -22,16 +22,18 @@ class Verdict(NamedTuple):
 
 
 def verdict(evaluation: Evaluation) -> Verdict:
-    if LIVE not in evaluation.ladder:
+    if APPLIED not in evaluation.ladder:
         return Verdict("unknown", "There was nothing to correct: the light never changed.", [])
-    live = evaluation.mean_score(LIVE)
+    applied = evaluation.mean_score(APPLIED)
     findings = [
-        f"The correction {_removed(live.variance_removed)} of the pupil's variance, "
-        f"and {_removed(live.fast_variance_removed)} of the variance of its half-second changes.",
+        f"The correction {_effect(applied.variance_removed)} the pupil's variance, "
+        f"and {_effect(applied.fast_variance_removed)} the variance of its half-second changes.",
         *_locked_findings(evaluation),
         *_probe_findings(evaluation),
     ]
-    failed = [person for person, score in evaluation.ladder[LIVE].items() if _failed(score, evaluation.people[person])]
+    failed = [
+        person for person, score in evaluation.ladder[APPLIED].items() if _failed(score, evaluation.people[person])
+    ]
     if failed:
         findings.append(
             f"The light does not explain the pupil of {', '.join(failed)}. Check that it is the light they saw, and "
@@ -46,25 +48,25 @@ def _failed(score: Score, assessment: Assessment) -> bool:
 
 
 def _headline(evaluation: Evaluation, failed: int) -> tuple[Kind, str]:
-    people = len(evaluation.ladder[LIVE])
-    leakage = [evaluation.probes[target][CORRECTED] for target in LIGHT_TARGETS if target in evaluation.probes]
+    people = len(evaluation.ladder[APPLIED])
+    probes = [evaluation.probes[target] for target in LIGHT_TARGETS if target in evaluation.probes]
     if failed == people:
         return "bad", "The correction did not work on these data."
     if failed:
         return "partial", f"The correction did not work for {failed} of {people} people."
-    if not leakage:
-        return "unknown", "The correction removed variance, but there are too few data to test what light is left."
-    if any(_leaks(score) for score in leakage):
+    if any(_leaks(scores[CORRECTED]) for scores in probes):
         return "partial", "The correction helped, but the corrected pupil still carries some of the light."
-    return "good", "The correction worked: the probe finds no light in the corrected pupil."
+    if not any(_leaks(scores[RAW]) for scores in probes):  # a probe that misses it there proves nothing
+        return "unknown", "The correction removed variance, but there are too few data to test what light is left."
+    return "good", "The correction worked: a probe finds the light in the raw pupil, and not in the corrected."
 
 
 def _leaks(score: ProbeScore) -> bool:
     return score.median > max(score.chance, MIN_LEAKAGE)
 
 
-def _removed(share: float) -> str:
-    return f"removed {share:.0%}" if share >= 0 else f"added {-share:.0%}"
+def _effect(removed: float) -> str:
+    return f"removed {removed:.0%} of" if removed >= 0 else f"added {-removed:.0%} to"
 
 
 def _locked_findings(evaluation: Evaluation) -> list[str]:

@@ -21,6 +21,9 @@ def evaluate(
     video: Videos = None,
     light: Lights = None,
     video_start: VideoStarts = None,
+    hindsight: Annotated[
+        bool, typer.Option("--hindsight", help="Judge `correct --hindsight`, not the live correction.")
+    ] = False,
     same_person: Annotated[
         bool, typer.Option("--same-person", help="The eye files are all of one person, not one each.")
     ] = False,
@@ -57,13 +60,13 @@ def evaluate(
     outcome = work_through(
         people,
         settings,
-        partial(correct_opened, person),
+        partial(correct_opened, person, hindsight),
         lambda _, completed, corrected: assess(completed, corrected, weights, fanourakis),
         jobs,
     )
     if outcome.results:
         evaluation = combine(outcome.results, weights)
-        write_report(output, evaluation, settings, outcome.notes, outcome.failures)
+        write_report(output, evaluation, settings, hindsight, outcome)
         _, headline, findings = verdict(evaluation)
         print(
             *outcome.notes,

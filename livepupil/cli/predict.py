@@ -21,22 +21,27 @@ def predict(
     output: Annotated[Path, typer.Option("--output", "-o", help="CSV to write, with 100 rows a second.")],
     settings: Settings,
     eye_file: Annotated[
-        Path | None, typer.Option(help="Eye file whose gaze to follow; by default the eyes look straight ahead.")
+        Path | None, typer.Option(help="Eye file whose gaze to follow; by default the eyes look ahead.")
+    ] = None,
+    fixations: Annotated[
+        Path | None, typer.Option(help="CSV of time_s, gaze_x and gaze_y to follow; each row holds until the next.")
     ] = None,
     video_start: VideoStart = None,
     eye: EyeStream = None,
 ) -> None:
     """Predict the pupil from a stimulus alone, to check it for confounds before a study."""
-    from livepupil.analysis.prediction import COLUMNS, predict_ahead, predict_with_gaze
+    from livepupil.analysis.prediction import COLUMNS, predict_planned, predict_with_gaze
     from livepupil.models.person import Person
     from livepupil.outputs.table import check_output, write_table
     from livepupil.sources.files.light import open_light_table, open_video
     from livepupil.sources.files.recording import open_recording
 
-    check_output(output, [stimulus, eye_file, settings.person])
+    check_output(output, [stimulus, eye_file, fixations, settings.person])
     person = Person.load(settings.person) if settings.person else None
     is_table = stimulus.name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".txt"))
     notes: list[str] = []
+    if eye_file and fixations:
+        raise LivepupilError("--eye-file and --fixations both say where the eyes look. Give only one.")
     if eye_file:
         video, table = (None, stimulus) if is_table else (stimulus, None)
         recording = open_recording(eye_file, settings, video, table, video_start, eye)
@@ -46,7 +51,7 @@ def predict(
         raise LivepupilError("--video-start and --eye belong to an eye file. Give --eye-file too, or leave them out.")
     else:
         light = open_light_table(stimulus) if is_table else open_video(stimulus, settings, 0.0)
-        chunks = predict_ahead(settings, person, light)
+        chunks = predict_planned(settings, person, light, fixations)
 
     with Console(stderr=True).status("Predicting (the first run also compiles)") as status:
 

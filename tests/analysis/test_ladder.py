@@ -12,7 +12,7 @@ from livepupil.simulation.participant import EYE_FORMAT
 from tests.analysis.simulated import SETTINGS, trial, watched
 
 
-@given(st.lists(st.integers(250, 600), min_size=1, max_size=8))
+@given(st.lists(st.integers(500, 900), min_size=1, max_size=8))
 def test_no_sample_is_predicted_by_a_model_that_saw_it_or_its_neighbours(lengths):
     def tell_what_was_seen(pupils, wanted):
         return [np.convolve(np.isfinite(pupils[index]), np.ones(99), "same").clip(0, 1) for index in wanted]
@@ -52,7 +52,7 @@ def test_light_without_a_picture_takes_one_weight_or_is_refused():
     trials = [trial(0, whole_field=True)]
     assert fit_trials(trials).map_name == "uniform"
     for name in ("polar", "grid", "screen"):
-        with pytest.raises(UnsupportedError, match="needs a video"):
+        with pytest.raises(UnsupportedError, match="need a video"):
             fit_trials(trials, name)
 
 

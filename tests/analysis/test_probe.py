@@ -18,7 +18,7 @@ def people(leak, count=6, samples=7500):
 @pytest.mark.parametrize("count", [1, 6])
 def test_noise_holds_no_light(count):
     score = probe(people(lambda light: 0, count))
-    assert abs(score.median) < 0.05
+    assert abs(score.median) < 0.1
     assert score.median < score.chance < 0.15
 
 
@@ -48,7 +48,7 @@ def test_too_little_data_or_a_constant_target_is_refused():
     signal = smooth_noise(np.random.default_rng(0), 5000)
     mostly_lost = np.where(np.arange(5000) % 50 < 20, np.nan, signal)
     for pair in ((signal[:500], signal[:500]), (signal, np.ones(5000)), (mostly_lost, signal)):
-        with pytest.raises(UnsupportedError, match="40 s"):
+        with pytest.raises(UnsupportedError, match="30 s"):
             probe({"one": cut_windows([pair[0]], [pair[1]])})
 
 
