@@ -5,11 +5,10 @@ import sys
 from functools import partial
 from typing import Any
 
-import mss
 import numpy as np
 from numpy.typing import NDArray
 
-from livepupil.sources.light.desktop import Box
+from livepupil.sources.light.desktop import Box, open_desktop
 
 HAS_DUPLICATION = sys.platform == "win32"
 _ALL_PLANES = 0xFFFFFFFF
@@ -22,7 +21,7 @@ class MssGrabber:
     def __init__(self, box: Box, warning: str = "") -> None:
         self.details = {"backend": "mss", "area": str(box)} | ({"message": warning} if warning else {})
         self._box = box._asdict()
-        self._mss = mss.MSS()
+        self._mss = open_desktop()
 
     def grab(self) -> NDArray[np.uint8] | None:
         return np.asarray(self._mss.grab(self._box))

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from livepupil.errors import LivepupilError
 from livepupil.settings import Settings
-from livepupil.sources.light.desktop import Box, list_monitors
+from livepupil.sources.light.desktop import Box, open_desktop
 from livepupil.sources.light.feed import AbsentError, Feed
 from livepupil.sources.light.screen import capture
 
@@ -31,8 +31,7 @@ def window_feed(title: str, settings: Settings) -> Feed:
 
     On a screen, gaze refers to the monitor and everything on it lights the eye, so the window's monitor is captured.
     """
-    list_monitors()  # says why, if there is no desktop
-    with closing(_window_system()) as system:
+    with open_desktop(), closing(_window_system()) as system:  # the first says why, if there is no desktop
         window = _find(title, system.titles())
 
         def locate(monitors: list[Box]) -> Box:
@@ -57,7 +56,7 @@ def _window_system() -> WindowSystem:
         from livepupil.sources.light.window_x11 import X11Windows
 
         return X11Windows()
-    raise LivepupilError("Windows can be found by title only on Windows and Linux. Use screen:N, or OBS and camera:N.")
+    raise LivepupilError("window:TITLE works only on Windows and Linux. Use screen:N, or OBS and camera:OBS.")
 
 
 def _find(wanted: str, titles: dict[int, str]) -> int:

@@ -1,3 +1,5 @@
+import shutil
+import subprocess
 import sys
 from contextlib import closing
 from functools import partial
@@ -14,6 +16,7 @@ from livepupil.sources.light.desktop import Box
 from livepupil.sources.light.grabbers import MssGrabber, SharedMemoryGrabber
 from livepupil.sources.light.live import default_light, open_light
 from tests.sources.light.watching import BLACK, Watched, set_resolution, split_into_two_monitors, window
+from tests.support import require
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these tests draw on an X server")
 
@@ -103,6 +106,18 @@ def test_shared_memory_shows_what_mss_copies_and_is_optional(xvfb, monkeypatch, 
         np.testing.assert_array_equal(frame, plain.grab())
         assert frame[15, 13, :3].tolist() == [0x30, 0x20, 0x10]
         assert (shared.grab() is frame) == (backend == "xshmgetimage")
+
+
+def test_a_server_that_resets_between_clients_is_still_reached(monkeypatch):
+    require(shutil.which("Xvfb"), "Xvfb is not installed")
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
+            assert {default_light() for _ in range(10)} == {"screen"}
+        finally:
+            server.terminate()
 
 
 def test_a_trial_saves_what_is_seen(xvfb, tmp_path, monkeypatch):
