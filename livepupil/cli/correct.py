@@ -32,7 +32,7 @@ def correct(
 ) -> None:
     """Remove the light response from a recorded pupil."""
     from livepupil.outputs.table import check_output, write_table
-    from livepupil.sources.files.recording import open_for_correction
+    from livepupil.sources.files.recording import Recording, open_for_correction
 
     inputs = [eye_file, video, light, context.params["config"], settings.person, settings.device, settings.headset]
     check_output(output, [Path(each) for each in inputs if each])
@@ -43,13 +43,16 @@ def correct(
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Reading (the first run also compiles)", total=None)
         source = open_for_correction(eye_file, settings, video, light, video_start, eye, name)
+        if hindsight and isinstance(source, Recording):
+            source = source.reporting(lambda share: progress.update(task, total=1, completed=share))
         usable = 0
 
         def counted(chunks: Iterator[Floats]) -> Iterator[Floats]:
             nonlocal usable
+            done = 0
             for rows in chunks:
-                usable += int((rows[:, QUALITY] > 0).sum())
-                progress.update(task, description="Correcting", total=source.sample_count, advance=len(rows))
+                done, usable = done + len(rows), usable + int((rows[:, QUALITY] > 0).sum())
+                progress.update(task, description="Correcting", total=source.sample_count, completed=done)
                 yield rows
 
         write_table(output, OUTPUT_COLUMNS, counted(source.rows(hindsight)))

@@ -68,7 +68,7 @@ def _profile_for(table: Table, requested: Profile | None) -> tuple[FileProfile, 
     for stream in streams:
         recognised = recognise(stream, [each for each in file_profiles() if _has_time(each, stream)])
         chosen = requested or recognised or recognise(stream, tracker_profiles())
-        profile = chosen and _for_files(chosen, recognised)
+        profile = _for_files(chosen, recognised) if chosen else None
         if profile and _has_time(profile, stream) and not profile.missing_from(stream):
             return profile, stream
     raise _unrecognised(table, streams[0], requested)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from livepupil.errors import LivepupilError
@@ -41,8 +41,18 @@ class Recording:
     video_start_s: float | None
     notes: list[str]
 
+    def reporting(self, report: Callable[[float], None]) -> "Recording":
+        """The same recording, which tells `report` what share of its time the light has been read for."""
+
+        def lights() -> Iterator[Light]:
+            for light in self.lights():
+                yield light
+                report(min(max(light.time_s[-1] - self.start_s, 0) / (self.end_s - self.start_s or 1), 1))
+
+        return replace(self, lights=lights)
+
     def rows(self, hindsight: bool = False) -> Iterator[Floats]:
-        """An output row for every eye sample."""
+        """An output row for every eye sample. With `hindsight`, none comes before all of the light is read."""
         person = load_if_present(self.settings.person)
         if hindsight:
             return correct_with_hindsight(self.settings, self.format, self.eye_chunks(), self.lights(), person)
@@ -94,11 +104,7 @@ def open_for_correction(
     if video:
         lit = open_video(video, eyes.settings, video_start_s(eye_file, video_start, survey, may_assume=xdf is None))
     if lit is None:
-        streams = f" Or name one of its streams with --light lsl:NAME:{xdf.listing()}" if xdf else ""
-        raise LivepupilError(
-            f"{eye_file} does not say what light the person saw. Give --video FILE, --light FILE.csv, or "
-            f"--light none to clean the pupil without correcting it.{streams}"
-        )
+        raise _no_light_error(eye_file, xdf)
     if light == NO_LIGHT:
         notes.append("No light was given, so nothing was corrected: `corrected` is the cleaned pupil.")
     else:
@@ -136,6 +142,14 @@ def _open_light(light: str | None, xdf: XdfFile | None, settings: Settings) -> L
     if light:
         raise LivepupilError(f"--light {light} names a stream, but the eye file is not XDF. Give a CSV file instead.")
     return None
+
+
+def _no_light_error(eye_file: Path, xdf: XdfFile | None) -> LivepupilError:
+    streams = f" Or name one of its streams with --light lsl:NAME:{xdf.listing()}" if xdf else ""
+    return LivepupilError(
+        f"{eye_file} does not say what light the person saw. Give --video FILE, --light FILE.csv, or "
+        f"--light none to clean the pupil without correcting it.{streams}"
+    )
 
 
 def _cut_off_notes(xdf: XdfFile | None) -> list[str]:

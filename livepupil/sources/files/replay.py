@@ -54,6 +54,7 @@ class Replay:
         if not self.sample_count:
             raise LivepupilError(f"The daemon {daemon.name} had no eye samples in this recording. Choose another file.")
         self._format = self._stretches[0].eye_format
+        self.markers = [(event.time_s, str(event.details["text"])) for event in daemon.events if event.name == "marker"]
         self.events, self.clock = daemon.events, daemon.state_stream  # times are on that stream's clock
         self.notes: list[str] = []
         if left_out := len(daemon.pupil.time_s) - self.sample_count:

@@ -51,7 +51,7 @@ class Table:
         rows = [row for row in rows if row[2]]
         if not rows:
             raise LivepupilError(f"{path} is empty. Export it again.")
-        at, separator, cells = max(rows, key=lambda row: _likeness_to_header(*row, expected))
+        at, separator, cells = max(rows, key=lambda row: _likeness_to_header(expected, *row))
         if _are_numbers(cells):
             data = [(at, cells) for at, mark, cells in rows if mark == separator and _are_numbers(cells)]
             # A recording may start with the eye lost, and so with empty cells.
@@ -216,7 +216,7 @@ def _are_numbers(cells: Iterable[str]) -> bool:
     return all(re.fullmatch(r"[-+\d.,e\s]*|nan?", cell, re.IGNORECASE) for cell in cells)
 
 
-def _likeness_to_header(at: int, separator: str, cells: Iterable[str], expected: Collection[str]) -> tuple[int, ...]:
+def _likeness_to_header(expected: Collection[str], at: int, separator: str, cells: Iterable[str]) -> tuple[int, ...]:
     names = [plain_name(cell) for cell in cells]
     # With no known name anywhere: the first line of several cells. Commas come last, as they may be decimal marks.
     return len(set(names) & set(expected)), len(names) > 1, -at, len(names) > 1 and _SEPARATORS.index(separator)
