@@ -40,7 +40,8 @@ def validated(schema: type[Schema], values: dict[str, Any], origin: str) -> Sche
         return schema.model_validate(values)
     except ValidationError as error:
         faults = []
-        for fault in error.errors():
+        # A list whose items are wrong is also reported as too short.
+        for fault in [fault for fault in error.errors() if fault["type"] != "too_short"] or error.errors():
             entry = ".".join(str(part) for part in fault["loc"])
             message = "unknown name; check its spelling" if fault["type"] == "extra_forbidden" else fault["msg"]
             faults.append(f"{entry}: {message}" if entry else message.removeprefix("Value error, "))

@@ -32,17 +32,19 @@ START = {
         "strength": (1.0, 0.1),
         "midpoint": (1.0, 0.4),
         "sustained_gain": (1.0, 0.4),
-        "transient_gain": (4.0, 0.5),
+        "transient_gain": (7.0, 0.4),
         "pamplona_gain": (0.8, 0.3),
         "constriction_s": (0.3, 0.3),
         "dilation_s": (0.7, 0.3),
-        "slow_share": (0.4, 0.3),
+        "slow_share": (0.35, 0.3),
         "room_cd_m2": (0.2, 0.7),
         "adaptation": (0.25, 0.4),
         "slow_dilation_s": (6.0, 0.3),
         "slow_constriction_s": (2.0, 0.4),
         "escape": (0.25, 0.4),
         "sustained_falloff_deg": (10.0, 0.3),
+        "flux_share": (0.3, 0.3),
+        "habituation": (6.0, 0.4),
         "dark_cd_m2": (0.2, 0.7),
         "contrast_s": (0.25, 0.4),
         "response_peak_s": (0.06, 0.4),
@@ -60,18 +62,18 @@ START = {
     },
     "noise": {
         "sample_sd": (0.015, 0.5),
-        "phasic_sd": (0.08, 0.4),
+        "phasic_sd": (0.06, 0.4),
         "phasic_s": (1.5, 0.4),
         "tonic_sd": (0.05, 0.4),
-        "start_sd": (0.15, 0.5),
         "misfit": (0.3, 0.5),
+        "trend_limit": (1.5, 0.3),
         "easing": (0.1, 0.4),
     },
 }
 FITTED = [(section, name, *start) for section, names in START.items() for name, start in names.items()]
-PRIOR_WEIGHT, NUDGE, ITERATIONS = 0.07, 0.05, 4
+PRIOR_WEIGHT, NUDGE, ITERATIONS = 0.1, 0.15, 4
 # For each suite: the weights of its errors (whole signal, half-second changes) and when its scored part begins.
-SUITES = {"film": (0.9, 1.2, 5.0), "steps": (1.6, 0.3, 37.5), "flashes": (8.0, 0.0, 450.0)}
+SUITES = {"film": (1.0, 1.5, 5.0), "steps": (1.3, 0.3, 37.5), "flashes": (8.0, 0.0, 450.0)}
 
 
 @dataclass

@@ -36,10 +36,11 @@ def light_left(run: Chunk, from_s: float = LEARNED_AFTER_S) -> float:
     return np.var((run.light_mm - rows[:, PUPIL] + rows[:, CORRECTED])[used]) / np.var(run.light_mm[used])
 
 
-def arousal_kept_at_flashes(seed: int) -> float:
+def arousal_kept_at_flashes(seed: int, flashes_alone: bool = False) -> float:
     """Four flashes in five excite. The slope of `corrected` on the true arousal, model error and all."""
-    scene = GameScene(seed)
-    onsets_s = np.delete(scene.flashes.between(0, 300), np.s_[::5])
+    game = GameScene(seed)
+    onsets_s = np.delete(game.flashes.between(0, 300), np.s_[::5])
+    scene = (lambda time_s: np.where(game.flashes.latest(time_s)[1] < 0.4, 120.0, 15.0)) if flashes_alone else game
     run = watch(seed, scene, 300, lambda time_s: 0.4 * dilation_shape(time_s[:, None] - onsets_s).sum(1))
     rows = correct(run)[0]
     used = (rows[:, TIME] > LEARNED_AFTER_S) & np.isfinite(rows[:, CORRECTED])

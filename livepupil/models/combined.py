@@ -21,30 +21,35 @@ RESPONSE_N = 1.8
 PAMPLONA_LOOP_S = 0.25
 
 # What the retina sends on, the same for everyone.
-SIGNALS = 3
-LUMINANCE, CONTRAST, DELAY_EQUATION = range(SIGNALS)
+SIGNALS = 5
+POOLS = 3
+LOG_POOL, FLUX, CENTRE, CONTRAST, DELAY_EQUATION = range(SIGNALS)
 # What each person's nerve and iris remember.
 MEMORIES = 6
 ELAPSED_S, ESCAPED, ADAPTED, SLOW, IRIS, IRIS_WITHOUT_CONTRAST = range(MEMORIES)
 
 MIDPOINT, SUSTAINED_GAIN, TRANSIENT_GAIN, PAMPLONA_GAIN, CONSTRICTION_S, DILATION_S, SLOW_SHARE = range(2, 9)
-ROOM, ADAPTATION, SLOW_DILATION_S, SLOW_CONSTRICTION_S, ESCAPE, ESCAPE_S, ADAPTATION_S = range(9, 16)
+ROOM, ADAPTATION, SLOW_DILATION_S, FLUX_SHARE, CENTRE_SHARE = range(9, 14)
+SLOW_CONSTRICTION_S, ESCAPE, ESCAPE_S, ADAPTATION_S = range(14, 18)
 
 RETINA = np.dtype(
     [
         ("dark_cd_m2", "f8"),
         ("contrast_s", "f8"),
         ("darkening_share", "f8"),
-        ("contrast_limit", "f8"),
+        ("habituation", "f8"),
+        ("habituation_s", "f8"),
         ("reference_m", "f8"),
         ("sustained_weights", "f8", (REGIONS,)),
         ("transient_weights", "f8", (REGIONS,)),
         ("flux_weights", "f8", (REGIONS,)),
+        ("centre_weights", "f8", (REGIONS,)),
         ("level", "f8"),
         ("levels", "f8", (REGIONS,)),
+        ("busy", "f8", (REGIONS,)),
         ("changes", "f8", (REGIONS,)),
         ("pamplona", pamplona.PAMPLONA),
-        ("luminance", convolution.CONVOLUTION),
+        ("luminance", convolution.CONVOLUTION, (POOLS,)),
         ("contrast", convolution.CONVOLUTION),
     ],
     align=True,
@@ -53,12 +58,13 @@ RETINA = np.dtype(
 
 def prepare(retina: Record) -> list[Parameter]:
     """Set up the retina, and return the person's parameters in the order of the indices above."""
-    for name in ("dark_cd_m2", "contrast_s", "darkening_share", "contrast_limit"):
+    for name in ("dark_cd_m2", "contrast_s", "darkening_share", "habituation", "habituation_s"):
         retina[name] = VALUES[name]
     retina["reference_m"] = pamplona.settled_m(REFERENCE_CD_M2 + VALUES["dark_cd_m2"])
     retina["sustained_weights"] = region_weights(VALUES["sustained_falloff_deg"], VALUES["sustained_upper_bias"])
     retina["transient_weights"] = region_weights(VALUES["transient_falloff_deg"], 0.0)
     retina["flux_weights"] = region_weights(VALUES["flux_falloff_deg"], 0.0)
+    retina["centre_weights"] = region_weights(VALUES["centre_falloff_deg"], 0.0)
     response = convolution.erlang_response(RESPONSE_N, VALUES["response_peak_s"])
     retina["luminance"]["response"] = retina["contrast"]["response"] = response
 
@@ -78,13 +84,15 @@ def prepare(retina: Record) -> list[Parameter]:
         within("room_cd_m2", 0.005, 500).in_logarithms(),
         within("adaptation", 0, 0.7),
         within("slow_dilation_s", 1, 30).in_logarithms(),
+        within("flux_share", 0, 1),
+        within("centre_share", 0, 1),
         *(Parameter(name, VALUES[name]) for name in ("slow_constriction_s", "escape", "escape_s", "adaptation_s")),
     ]
 
 
 @kernel
 def sense(retina: Record, regions: Floats, gaze_moved: bool, settled: bool, signals: Floats) -> None:
-    level = flux = contrast = 0.0
+    level = flux = centre = contrast = 0.0
     for region in range(REGIONS):
         cd_m2 = regions[region] + retina.dark_cd_m2
         local = math.log(cd_m2)
@@ -93,18 +101,22 @@ def sense(retina: Record, regions: Floats, gaze_moved: bool, settled: bool, sign
         retina.levels[region] = local
         level += retina.sustained_weights[region] * local
         flux += retina.flux_weights[region] * cd_m2
+        centre += retina.centre_weights[region] * cd_m2
     # A saccade sweeps the picture over every region unseen; only its net change of light counts as contrast.
     swept = level - retina.level if gaze_moved and not settled else 0.0
     retina.level = level
     for region in range(REGIONS):
         change = retina.changes[region] + swept
         retina.changes[region] = change * (1 - STEP_S / retina.contrast_s) if abs(change) > 1e-9 else 0.0
-        change = max(change, -retina.darkening_share * change)
-        contrast += retina.transient_weights[region] * change / (1 + change / retina.contrast_limit)
+        retina.busy[region] += (abs(change) + 1e-9 - retina.busy[region]) * STEP_S / retina.habituation_s
+        change = max(change, -retina.darkening_share * change) / (1 + retina.habituation * retina.busy[region])
+        contrast += retina.transient_weights[region] * change
+    for pool, pooled in enumerate((level, math.log(flux), math.log(centre))):
+        if settled:
+            retina.luminance[pool].inputs[:] = pooled
+        signals[pool] = convolution.step(retina.luminance[pool], pooled)
     if settled:
         pamplona.settle(retina.pamplona, flux)
-        retina.luminance.inputs[:] = level
-    signals[LUMINANCE] = math.exp(convolution.step(retina.luminance, level)) - retina.dark_cd_m2
     signals[CONTRAST] = convolution.step(retina.contrast, contrast)
     # The person's own latency follows, so only the delay around the equation's feedback loop is left in.
     m = pamplona.step(retina.pamplona, flux, PAMPLONA_LOOP_S, PAMPLONA_LOOP_S, STEP_S)
@@ -122,11 +134,13 @@ def _constriction(drive: float) -> float:
 
 
 @kernel
-def move(values: Floats, history: Floats, newest: int, settled: bool, memory: Floats) -> None:
+def move(retina: Record, values: Floats, history: Floats, newest: int, settled: bool, memory: Floats) -> None:
     """Advance the nerve and iris of the person with these parameter `values` by one step."""
     steps_ago = (values[LATENCY] - LIGHT_LAG_S) * STEP_RATE_HZ
-    cd_m2 = delayed(history[LUMINANCE], newest, steps_ago)
-    light = math.log((cd_m2 + values[ROOM]) / (REFERENCE_CD_M2 + values[ROOM]))
+    level = delayed(history[LOG_POOL], newest, steps_ago)
+    flux, centre = delayed(history[FLUX], newest, steps_ago), delayed(history[CENTRE], newest, steps_ago)
+    level += values[FLUX_SHARE] * (flux - level) + values[CENTRE_SHARE] * (centre - level)
+    light = math.log((math.exp(level) + values[ROOM]) / (REFERENCE_CD_M2 + retina.dark_cd_m2 + values[ROOM]))
     memory[ESCAPED] = _lag(memory[ESCAPED], light, values[ESCAPE_S], values[ESCAPE_S], settled)
     # The light before the start is unknown, and the mean so far is a better guess at it than the first frame.
     memory[ELAPSED_S] = STEP_S if settled else memory[ELAPSED_S] + STEP_S

@@ -120,7 +120,8 @@ def learn(learner: Record, slopes: Floats, observed: float) -> None:
         surprise -= slope * mean[state]
         variance += slope * gains[state]
 
-    # A large surprise is put down to arousal, and more readily so if it is a dilation.
+    # Surprise past a limit is put down to arousal. The limit for dilations is low: in games flashes excite, and
+    # the flashes that did not, whose pupils are the smallest, show the light response best.
     limit = noise.dilation_limit if surprise > 0 else noise.constriction_limit
     excess = max(abs(surprise) * math.sqrt(variance) / limit - variance, 0.0)
     covariance[PHASIC, PHASIC] += excess

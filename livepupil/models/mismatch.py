@@ -13,9 +13,9 @@ SPAN_UPDATES = 5
 # The evidence fades as the light moves, so that a still picture neither raises nor clears the alarm.
 MEMORY = 0.5  # in squared log diameter
 MAX_CHANGE = 0.1  # no single flash outweighs the rest
-ENOUGH_LIGHT = 0.15
+ENOUGH_LIGHT, ENOUGH_UPDATES = 0.15, 250
 # To raise the alarm the slope must be both clearly weak and not clearly positive; margins are in standard errors.
-WEAK_SLOPE, WEAK_MARGIN, POSITIVE_MARGIN = 0.4, 2.0, 2.0
+WEAK_SLOPE, WEAK_MARGIN, POSITIVE_MARGIN = 0.35, 2.0, 1.5
 CLEARING_SLOPE, CLEARING_MARGIN = 0.1, 3.5
 
 MISMATCH = np.dtype(
@@ -54,7 +54,7 @@ def check(state: Record, expected: float, observed: float) -> bool:
         changed = slope > max(CLEARING_SLOPE, CLEARING_MARGIN * error)
     else:
         changed = slope < min(WEAK_SLOPE - WEAK_MARGIN * error, POSITIVE_MARGIN * error)
-    if changed and state.light > ENOUGH_LIGHT:
+    if changed and state.light > ENOUGH_LIGHT and state.updates > ENOUGH_UPDATES:
         state.raised = not state.raised
         return True
     return False

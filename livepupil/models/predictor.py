@@ -77,7 +77,8 @@ def see(predictor: Record, regions: Floats, gaze_moved: bool, settled: bool) -> 
             history[signal, :] = signals[signal]
     if predictor.is_combined:
         for copy in range(POPULATION + 1):
-            combined.move(predictor.values[copy], history, predictor.step, settled, predictor.memories[copy])
+            values, memory = predictor.values[copy], predictor.memories[copy]
+            combined.move(predictor.retina, values, history, predictor.step, settled, memory)
 
 
 @kernel

@@ -26,7 +26,9 @@ def _read_config(path: Path) -> dict[str, Any]:
     stored = {key.lower().replace("-", "_"): value for key, value in read_toml(path).items()}
     version = stored.pop("version", CONFIG_VERSION)
     if version != CONFIG_VERSION:
-        raise LivepupilError(f"{path} has version {version}; this livepupil reads {CONFIG_VERSION}. Upgrade livepupil.")
+        raise LivepupilError(
+            f"{path} has version {version!r}; this livepupil reads {CONFIG_VERSION}. Upgrade livepupil."
+        )
     # Files are named relative to the configuration, so that it works from any folder.
     for key, value in stored.items():
         if isinstance(value, str) and (key == "person" or value.lower().endswith(".toml")):
