@@ -37,6 +37,7 @@ RETINA = np.dtype(
         ("dark_cd_m2", "f8"),
         ("contrast_s", "f8"),
         ("darkening_share", "f8"),
+        ("saccade_share", "f8"),
         ("habituation", "f8"),
         ("habituation_s", "f8"),
         ("reference_m", "f8"),
@@ -58,7 +59,7 @@ RETINA = np.dtype(
 
 def prepare(retina: Record) -> list[Parameter]:
     """Set up the retina, and return the person's parameters in the order of the indices above."""
-    for name in ("dark_cd_m2", "contrast_s", "darkening_share", "habituation", "habituation_s"):
+    for name in ("dark_cd_m2", "contrast_s", "darkening_share", "saccade_share", "habituation", "habituation_s"):
         retina[name] = VALUES[name]
     retina["reference_m"] = pamplona.settled_m(REFERENCE_CD_M2 + VALUES["dark_cd_m2"])
     retina["sustained_weights"] = region_weights(VALUES["sustained_falloff_deg"], VALUES["sustained_upper_bias"])
@@ -102,8 +103,8 @@ def sense(retina: Record, regions: Floats, gaze_moved: bool, settled: bool, sign
         level += retina.sustained_weights[region] * local
         flux += retina.flux_weights[region] * cd_m2
         centre += retina.centre_weights[region] * cd_m2
-    # A saccade sweeps the picture over every region unseen; only its net change of light counts as contrast.
-    swept = level - retina.level if gaze_moved and not settled else 0.0
+    # A saccade sweeps the picture over every region unseen; only part of its net change of light counts as contrast.
+    swept = retina.saccade_share * (level - retina.level) if gaze_moved and not settled else 0.0
     retina.level = level
     for region in range(REGIONS):
         change = retina.changes[region] + swept
