@@ -14,14 +14,15 @@ import pylsl
 import pytest
 import pyxdf
 
-from livepupil.daemon.claims import claim_person_file
+from livepupil.daemon.person_file import PersonFile
+from livepupil.errors import LivepupilError
 from livepupil.models.person import Person
-from livepupil.outputs.streams import PUPIL_STREAM
+from livepupil.outputs.streams import EVENTS_STREAM
 from livepupil.settings import Settings
 from livepupil.signals import FEEDBACK_CHANNELS, LIGHT_CHANNELS
 from livepupil.sources.files.replay import open_replay
 from livepupil.sources.files.xdf import XdfFile
-from tests.daemon.harness import Daemon, EyeSender, LightSender, blinking_lamp, unique
+from tests.daemon.harness import Daemon, EyeSender, LightSender, blinking_lamp
 from tests.support import ROOT, assert_refused, livepupil, require
 
 FEEDBACK_QUALITY, AGE = (1 + FEEDBACK_CHANNELS.index(name) for name in ("quality", "age_s"))
@@ -88,17 +89,15 @@ def test_paused_then_killed_then_restarted(tmp_path):
 
 @posix_only
 def test_a_stalled_consumer_holds_up_neither_the_data_nor_the_exit():
-    with EyeSender(rate_hz=4000) as eye, Daemon("--eye", eye.name, "--light", "none") as daemon:
+    with EyeSender() as eye, Daemon("--eye", eye.name, "--light", "none") as daemon:
         command = [sys.executable, "-c", STALLING_CONSUMER, daemon.name]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as consumer:
             try:
                 assert consumer.stdout.readline() == "5\n"
-                daemon.wait_for_samples(6000)
-                eye.paused = True
-                for _ in range(6):  # more than the sockets hold, so that liblsl's thread for that consumer blocks
-                    time_s = pylsl.local_clock() + 0.1 + np.arange(25_000) * 1e-8
-                    eye.push(time_s, eye.values(time_s))
-                    daemon.wait_until(lambda: daemon.readers[PUPIL_STREAM].read()[0][-1] == max(eye.times[-25_100:]))
+                for _ in range(200):  # more than the sockets hold, so that liblsl's thread for that consumer blocks
+                    daemon.send("x" * 60_000)
+                daemon.wait_until(lambda: len(daemon.readers[EVENTS_STREAM].read()[0]) >= 200)
+                daemon.wait_for_samples(60, after_s=pylsl.local_clock())
                 assert daemon.stop() == 0
             finally:
                 consumer.kill()
@@ -110,7 +109,8 @@ def test_a_person_file_has_one_holder_until_new_person(tmp_path):
         sources = ["--eye", eye.name, "--light", f"lsl:{light.name}"]
         with Daemon(*sources, "--person", person) as daemon:
             assert_refused(livepupil("run", *sources, "--name", daemon.name), "already running", "--name")
-            assert_refused(livepupil("run", *sources, "--name", unique("other"), "--person", person), "Another daemon")
+            with pytest.raises(LivepupilError, match="Another daemon"):
+                PersonFile(tmp_path / ".." / tmp_path.name / person.name)
             daemon.wait_for_samples(360, good=True)
             daemon.send("new_person")
             arrived_s = daemon.wait_for_event("new_person").time_s
@@ -118,7 +118,7 @@ def test_a_person_file_has_one_holder_until_new_person(tmp_path):
             saved = person.read_bytes()
             assert Person.load(person).learned_s > 0
             daemon.wait_for_samples(120, after_s=arrived_s)
-            claim_person_file(person).release()
+            PersonFile(person).close()
             assert daemon.stop() == 0
             assert daemon.states()[-1]["settings"]["person"] is None
     assert person.read_bytes() == saved
