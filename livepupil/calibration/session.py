@@ -35,6 +35,7 @@ def calibrate_into(path: Path, eye: str | None, screen: int, seconds: float, set
         with closing(SlideWindow(screen)) as window, closing(open_tracker(eye, settings)) as tracker:
             print("Looking for the eye tracker.", flush=True)
             eye_format = _wait_for_tracker(tracker)
+            settings = settings.model_copy(update=tracker.display_overrides)
             eye_rows, light = _record(window, tracker, settings, seconds)
         check_coverage(eye_rows, seconds - SETTLING_S)
         print("Fitting (the first time, this compiles for a minute).", flush=True)

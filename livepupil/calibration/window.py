@@ -34,8 +34,9 @@ class SlideWindow(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         pixels, centre = self._slide.bgra(), QRectF(self.rect()).center()
+        rows, columns, _ = pixels.shape
         with QPainter(self) as painter:
-            painter.drawImage(self.rect(), QImage(pixels.data, *pixels.shape[1::-1], QImage.Format.Format_RGB32))
+            painter.drawImage(self.rect(), QImage(pixels.data, columns, rows, QImage.Format.Format_RGB32))
             for grey, width in ((0, em(0.35)), (150, em(0.12))):  # outlined, so that it shows on any grey
                 painter.setPen(QPen(QColor(grey, grey, grey), width))
                 for arm in (QPointF(em(0.7), 0), QPointF(0, em(0.7))):

@@ -58,7 +58,7 @@ def _run(name: str, seconds: int, monitor: bool) -> "Outcome | None":
 
         if pupil := connect(name, broadcast, carry_on):
             progress.reset(task, description="Playing", total=seconds)
-        outcome = pupil and play(broadcast, pupil, carry_on)
+        outcome = play(broadcast, pupil, carry_on) if pupil else None
     if not (outcome or stop.made):
         raise LivepupilError("Too few usable samples came back to judge. Try more --seconds, or `livepupil doctor`.")
     return outcome

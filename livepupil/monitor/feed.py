@@ -26,6 +26,12 @@ def no_rows() -> dict[Stream, Floats]:
     return {stream: np.empty((0, 1 + len(stream.channels))) for stream in (PUPIL_STREAM, AROUSAL_STREAM, LIGHT_STREAM)}
 
 
+def has_namesake(address: str, addresses: Sequence[str]) -> bool:
+    """Commands go by name, so those for another computer's daemon would reach any other of that name."""
+    name, _, host = address.rpartition("@")
+    return host != socket.gethostname() and sum(each.startswith(f"{name}@") for each in addresses) > 1
+
+
 class Player:
     """The recent past of one run of one daemon. Each row starts with its time on this computer's clock."""
 
@@ -99,12 +105,6 @@ class Feed:
     def player(self) -> Player | None:
         player = self._player
         return player if player and player.address == self.wanted else None
-
-    @property
-    def has_namesake(self) -> bool:
-        """Commands go by name, so those for another computer's daemon would reach any other of that name."""
-        name, _, host = (self.wanted or "").rpartition("@")
-        return host != socket.gethostname() and sum(each.startswith(f"{name}@") for each in self.addresses) > 1
 
     def read(self) -> None:
         try:

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from livepupil.models.field import SUSTAINED_WEIGHTS
 from livepupil.monitor import theme
+from livepupil.monitor.series import GAZE
 from livepupil.monitor.theme import em
 from livepupil.signals import LIGHT_CHANNELS, REGIONS, RING_EDGES_DEG, WEDGES, Floats
 
-_GAZE = [LIGHT_CHANNELS.index("gaze_x"), LIGHT_CHANNELS.index("gaze_y")]
 _RADII = (np.array(RING_EDGES_DEG) / RING_EDGES_DEG[-1]) ** 0.7  # the centre is enlarged, as it matters most
 _LOG_RANGE = (-0.7, 2.5)  # of cd/m², from black to white in the picture
 
@@ -28,7 +28,7 @@ class _Picture(QWidget):
         self.update()
 
     def _paint_gaze(self, painter: QPainter, display: QRectF, radius: float) -> None:
-        x, y = self.channels[_GAZE]
+        x, y = self.channels[GAZE]
         if 0 <= x <= 1 and 0 <= y <= 1:
             painter.setBrush(Qt.BrushStyle.NoBrush)
             for colour, width in ((theme.BACKGROUND, 0.6), (theme.SKY, 0.3)):
@@ -85,9 +85,11 @@ class FieldView(_Picture):
 
 
 class FrameView(_Picture):
-    def __init__(self) -> None:
+    """A picture of another shape than the display is letterboxed, as the gaze is measured on the display."""
+
+    def __init__(self, aspect: float) -> None:
         super().__init__()
-        self.image = QImage()
+        self.image, self._aspect = QImage(), aspect
 
     def show_frame(self, rgb: np.ndarray | None) -> None:
         if rgb is None:
@@ -104,9 +106,13 @@ class FrameView(_Picture):
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No video at this time")
                 return
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-            display = QRectF(
-                QPointF(), QSizeF(self.image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio))
-            )
-            display.moveCenter(QRectF(self.rect()).center())
-            painter.drawImage(display, self.image)
+            display = _fitted(QSizeF(self._aspect, 1), QRectF(self.rect()))
+            painter.fillRect(display, Qt.GlobalColor.black)
+            painter.drawImage(_fitted(QSizeF(self.image.size()), display), self.image)
             self._paint_gaze(painter, display, em(0.8))
+
+
+def _fitted(shape: QSizeF, room: QRectF) -> QRectF:
+    fitted = QRectF(QPointF(), shape.scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    fitted.moveCenter(room.center())
+    return fitted

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QComboBox
 
 from livepupil.monitor.controls import Controls
 from livepupil.monitor.dashboard import Dashboard, bar
-from livepupil.monitor.feed import HISTORY_S, Feed, no_rows
+from livepupil.monitor.feed import HISTORY_S, Feed, has_namesake, no_rows
 from livepupil.monitor.gauge import Gauge
 from livepupil.monitor.health import TITLES, UNKNOWN, Finding, Grade, examine, verdict
 from livepupil.monitor.indicators import Banner, Tile
-from livepupil.monitor.series import between, row_at, without_stale_light
+from livepupil.monitor.series import between, row_at, without_held_values
+from livepupil.monitor.theme import em
 from livepupil.outputs.streams import AROUSAL_STREAM, LIGHT_STREAM, PUPIL_STREAM
 from livepupil.signals import FEEDBACK_CHANNELS
 
@@ -32,6 +33,7 @@ class LiveWindow(Dashboard):
         self.tiles = {title: Tile(title) for title in TITLES}
         self.picker = QComboBox(placeholderText="Choose a player")
         self.picker.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.picker.setMinimumWidth(em(14))
         self.picker.textActivated.connect(self._pick)
         tiles = bar(*(tile.widget for tile in self.tiles.values()))
         self.arrange(
@@ -81,7 +83,7 @@ class LiveWindow(Dashboard):
         player = self.feed.player
         rows, events = (player.rows, player.events) if player else (no_rows(), ())
         self.traces.show_unit(player.state["pupil_unit"] if player and player.state else None)
-        light = without_stale_light(rows[LIGHT_STREAM])
+        light = without_held_values(rows[LIGHT_STREAM])
         self.traces.draw(rows[PUPIL_STREAM], light, events, now_s, (-HISTORY_S, 0))
         self.field.show_light(row_at(light, now_s, SILENCE_S)[1:])
         feedback = dict(zip(FEEDBACK_CHANNELS, row_at(rows[AROUSAL_STREAM], now_s, 0.5)[1:], strict=True))
@@ -105,4 +107,5 @@ class LiveWindow(Dashboard):
         self.banner.show_finding(overall)
         for tile, finding in zip(self.tiles.values(), findings, strict=True):
             tile.show_finding(finding)
-        self.controls.allow(bool(alive and player and player.listening), self.feed.has_namesake)
+        heard = bool(alive and player and player.listening)
+        self.controls.allow(heard, has_namesake(self.feed.wanted or "", self.feed.addresses))

@@ -5,6 +5,8 @@ import numpy as np
 from livepupil.signals import LIGHT_CHANNELS, REGIONS, TIME, Floats
 
 PLOT_RATE_HZ = 30
+STALE_S, EYE_LATE, _GAZE_X = map(LIGHT_CHANNELS.index, ("stale_s", "eye_late", "gaze_x"))
+GAZE = slice(_GAZE_X, _GAZE_X + 2)
 
 
 def thinned(rows: Floats, rate_hz: float = PLOT_RATE_HZ) -> Floats:
@@ -17,10 +19,12 @@ def between(rows: Floats, start_s: float, end_s: float) -> Floats:
     return rows[first:last]
 
 
-def without_stale_light(rows: Floats) -> Floats:
-    """Rows of a time and LIGHT_CHANNELS. The model holds light that it no longer knows; a picture must not."""
+def without_held_values(rows: Floats) -> Floats:
+    """Rows of a time and LIGHT_CHANNELS. The model holds light and gaze that it no longer knows; a picture must not."""
     rows = rows.copy()
-    rows[rows[:, 1 + LIGHT_CHANNELS.index("stale_s")] > 0, 1 : 1 + REGIONS] = np.nan
+    channels = rows[:, 1:]
+    channels[channels[:, STALE_S] > 0, :REGIONS] = np.nan
+    channels[channels[:, EYE_LATE] > 0, GAZE] = np.nan
     return rows
 
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QLabel, QVBoxLayout, QWidget
 
 BACKGROUND, PANEL, LINE, MUTED, TEXT = "#101318", "#1a1f27", "#333b48", "#9aa5b5", "#eef1f5"
 SKY, ORANGE, GREEN, YELLOW, PINK, VERMILION = "#56b4e9", "#e69f00", "#2bc49a", "#f0e442", "#e08fbc", "#f0691e"
+SMALLEST_EM = 13
 
 
 def em(times: float = 1.0) -> int:
@@ -42,7 +43,7 @@ def panel(*contents: QWidget) -> QFrame:
 
 def apply_theme(application: QApplication) -> None:
     sized = application.font()
-    sized.setPixelSize(max(13, application.primaryScreen().size().height() // 68))
+    sized.setPixelSize(max(SMALLEST_EM, application.primaryScreen().size().height() // 68))
     application.setFont(sized)
     application.setStyle("Fusion")
     application.setPalette(QPalette(QColor(PANEL), QColor(BACKGROUND)))

@@ -11,7 +11,7 @@ from livepupil.models.field import SUSTAINED_WEIGHTS
 from livepupil.monitor import theme
 from livepupil.monitor.series import PLOT_RATE_HZ, between, thinned
 from livepupil.monitor.theme import em
-from livepupil.signals import AROUSAL, CORRECTED, PREDICTED, PUPIL, REGIONS, TIME, Event, Floats
+from livepupil.signals import AROUSAL, CORRECTED, PREDICTED, PUPIL, QUALITY, REGIONS, TIME, Event, Floats
 
 MAX_POINTS = 1500
 LONGEST_JOIN_S = 0.25
@@ -38,7 +38,7 @@ class Strip(pg.PlotItem):
             axis.setTextPen(theme.MUTED)
             axis.setStyle(tickFont=theme.font(0.9), tickLength=em(0.25), maxTickLevel=0)
         self.getAxis("left").setWidth(em(3.4))
-        self.getAxis("left").setTickDensity(0.6 * 13 / em())
+        self.getAxis("left").setTickDensity(0.6 * theme.SMALLEST_EM / em())
         self.getAxis("bottom").setStyle(showValues=False)
         self.show_unit("")
 
@@ -92,7 +92,7 @@ class EventMarks(pg.GraphicsObject):
                 painter.drawText(QPointF(x - em(0.35), height - em(0.2)), "▲")
                 continue
             painter.setPen(pg.mkPen(theme.MUTED, style=Qt.PenStyle.DashLine))
-            painter.drawLine(QPointF(x, 0), QPointF(x, height))
+            painter.drawLine(QPointF(x, em(1.3) * sum(end > x for end in taken_to)), QPointF(x, height))
             caption = describe(event)[:40]
             if free := [line for line, end in enumerate(taken_to) if end < x]:
                 box = QRectF(x, em(1.3) * free[0], painter.fontMetrics().horizontalAdvance(caption) + em(0.7), em(1.2))
@@ -111,7 +111,7 @@ class Traces(pg.GraphicsLayoutWidget):
         super().__init__()
         self.setBackground(theme.PANEL)
         self.ci.setContentsMargins(0, 0, em(0.3), 0)
-        self.light = Strip("Light at the eye", {"": theme.MUTED}, least_span=1.2)
+        self.light = Strip("Light at the eye", {"": theme.MUTED}, least_span=1.6)
         self.pupil = Strip("Pupil", {"measured": theme.SKY, "predicted from light": theme.ORANGE}, least_span=0.5)
         self.corrected = Strip("Corrected pupil", {"": theme.GREEN}, least_span=0.5)
         self.arousal = Strip("Arousal", {"": theme.PINK}, least_span=4)
@@ -120,14 +120,15 @@ class Traces(pg.GraphicsLayoutWidget):
             self.addItem(strip, row, 0)
             self.ci.layout.setRowStretchFactor(row, height)
         self.light.show_unit("cd/m²")
-        self.light.getAxis("left").setTicks([[(power, f"{10.0**power:g}") for power in range(-3, 6)]])
+        ticks_cd_m2 = np.outer(10.0 ** np.arange(-3, 5), [1, 3]).T
+        self.light.getAxis("left").setTicks([[(np.log10(tick), f"{tick:g}") for tick in row] for row in ticks_cd_m2])
         self.arousal.show_unit(
             f'SD from baseline&nbsp;&nbsp;&nbsp;<span style="color:{theme.YELLOW}">▲ dilation</span>'
         )
         self.arousal.addLine(y=0, pen=pg.mkPen(theme.LINE)).setZValue(-1)
         time_axis = self.arousal.getAxis("bottom")
         time_axis.setStyle(showValues=True)
-        time_axis.setTickDensity(0.8 * 13 / em())
+        time_axis.setTickDensity(1.1 * theme.SMALLEST_EM / em())
         time_axis.enableAutoSIPrefix(False)
         time_axis.setLabel(time_label, color=theme.MUTED)
         self.events = EventMarks(self.arousal)
@@ -146,6 +147,7 @@ class Traces(pg.GraphicsLayoutWidget):
         (start_s, end_s), length_s = (zero_s + edge_s for edge_s in span_s), span_s[1] - span_s[0]
         rate_hz = min(PLOT_RATE_HZ, MAX_POINTS / length_s)
         outputs, light = (thinned(between(rows, start_s, end_s), rate_hz) for rows in (outputs, light))
+        outputs[np.ix_(outputs[:, QUALITY] == 0, [CORRECTED, AROUSAL])] = np.nan  # they must not be used
         join_s = LONGEST_JOIN_S + 1 / rate_hz
         level = np.log10(np.maximum(light[:, 1 : 1 + REGIONS] @ SUSTAINED_WEIGHTS, 1e-3))
         self.light.draw(light[:, TIME] - zero_s, [level], join_s)

@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from livepupil.monitor import theme
+from livepupil.monitor.feed import has_namesake
 from livepupil.monitor.health import Grade
 from livepupil.monitor.launch import start_monitor
 from livepupil.monitor.live import LiveWindow
@@ -30,7 +31,7 @@ def test_the_window_follows_a_daemon_from_before_its_start_to_after_its_end(show
     assert not window.controls.isEnabled()
     with (
         EyeSender() as eye,
-        LightSender() as light,
+        LightSender(values=lambda time_s: np.full((len(time_s), 1), 50.0)) as light,
         Daemon("--eye", eye.name, "--light", f"lsl:{light.name}", name=name) as daemon,
     ):
         until(lambda: window.banner.finding.grade == Grade.GOOD and np.isfinite(window.gauge.level), 60)
@@ -83,6 +84,11 @@ def test_the_picker_changes_player_and_commands_go_to_that_one_only(shown):
         click(window.controls.buttons["marker"])
         second.wait_for_event("marker")
         assert not first.events("marker")
+
+
+def test_commands_are_withheld_only_where_a_namesake_would_obey_them():
+    addresses = [f"p@{socket.gethostname()}", "p@elsewhere", "q@elsewhere"]
+    assert [has_namesake(address, addresses) for address in addresses] == [False, True, False]
 
 
 def test_the_command_opens_a_window_and_ends_quietly_on_ctrl_c(xvfb, capfd):
