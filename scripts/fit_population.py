@@ -2,27 +2,19 @@
 
     python scripts/fit_population.py EVALUATION_FOLDER [--leave-one-out] [--write]
 
-The folder holds `recordings/` and the `score/` code that reads them; docs/accuracy.md names their sources.
 What is minimised is the error of the live pipeline itself, learning included.
 """
 
 import argparse
 import json
-import sys
-import tempfile
-from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
 import numpy as np
+from real_cases import Case, load
 
 from livepupil.models import population
-from livepupil.pipeline.hindsight import Observation, observe
-from livepupil.pipeline.pipeline import Pipeline
-from livepupil.settings import Settings
-from livepupil.signals import CORRECTED, EYE_COLUMNS, GAZE_X, GAZE_Y, PUPIL, PUPIL_LEFT, TIME, EyeFormat, Floats, Light
-from livepupil.sources.light.video import read_video
+from livepupil.signals import TIME, Floats
 
 SECTIONS = {"values": population.VALUES, "spreads": population.SPREADS, "noise": population.NOISE}
 # Where each fitted constant starts, and the factor (as a logarithm) by which it may plausibly be off.
@@ -74,48 +66,6 @@ FITTED = [(section, name, *start) for section, names in START.items() for name, 
 PRIOR_WEIGHT, NUDGE, ITERATIONS = 0.1, 0.15, 4
 # For each suite: the weights of its errors (whole signal, half-second changes) and when its scored part begins.
 SUITES = {"film": (1.0, 1.5, 5.0), "steps": (1.3, 0.3, 37.5), "flashes": (8.0, 0.0, 450.0)}
-
-
-@dataclass
-class Case:
-    suite: str
-    person: str
-    eye_rows: Floats
-    observation: Observation
-    grid_s: Floats
-    pupil: Floats  # the scorer's own cleaning, on the grid
-
-    def removed(self, added: Floats | float = 0.0) -> Floats:
-        rows = self.eye_rows.copy()
-        rows[:, PUPIL_LEFT] += added
-        pipeline = Pipeline(Settings(), self.observation.eye_format)
-        pipeline.add_recorded_light(self.observation.time_s, self.observation.light)
-        output = pipeline.process(rows)
-        output = output[np.isfinite(output[:, CORRECTED])]
-        return np.interp(self.grid_s, output[:, TIME], output[:, PUPIL] - output[:, CORRECTED])
-
-
-def load(folder: Path, score: ModuleType) -> list[Case]:
-    cases = []
-    for path in sorted(path for suite in SUITES for path in folder.glob(f"{suite}/*.eye.csv.gz")):
-        with tempfile.TemporaryDirectory() as scratch:
-            source = score.Case(path.with_name(path.name.split(".")[0]), None, Path(scratch))
-            rows = np.full((len(source.eye), len(EYE_COLUMNS)), np.nan)
-            rows[:, TIME], rows[:, PUPIL_LEFT] = source.eye["time_s"], score.rec.pupil_of(source.eye)
-            settings = Settings()
-            if source.is_film:
-                rows[:, GAZE_X], rows[:, GAZE_Y] = source.eye["gaze_x"], source.eye["gaze_y"]
-                flags = score.rec.FILM_DISPLAY
-                settings = Settings(
-                    **{f[2:].replace("-", "_"): v for f, v in zip(flags[::2], flags[1::2], strict=True)}
-                )
-                lights = read_video(Path(source.light_arguments[1]), settings)
-            else:
-                lights = iter([Light(source.light["time_s"], source.light["luminance_cd_m2"])])
-            observation = observe(settings, EyeFormat("au"), [rows], lights)
-        person = f"{path.parent.name}/{source.stem.name.split('_')[0]}"
-        cases.append(Case(path.parent.name, person, rows, observation, source.grid, source.pupil))
-    return cases
 
 
 def errors(case: Case, score: ModuleType) -> tuple[Floats, Floats, float]:
@@ -175,9 +125,7 @@ def main() -> None:
     parser.add_argument("--leave-one-out", action="store_true", help="also fit without each person, and score them")
     parser.add_argument("--write", action="store_true", help="replace population.json")
     arguments = parser.parse_args()
-    sys.path.insert(0, str(arguments.folder / "score"))
-    score = import_module("score")
-    cases = load(arguments.folder / "recordings", score)
+    cases, score = load(arguments.folder)
 
     use(fit(cases, score))
     report("Fitted to everyone", [(case, errors(case, score)) for case in cases])

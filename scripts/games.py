@@ -48,7 +48,7 @@ def arousal_kept_at_flashes(seed: int, flashes_alone: bool = False) -> float:
 
 
 def long_dilation(seed: int) -> tuple[float, float, float]:
-    """Of 0.5 mm for 5 minutes: the share in `corrected`, and `arousal` and `level` in its last minute over its first."""
+    """Of 0.5 mm for 5 minutes: the share in `corrected`; `arousal` and `level`, last minute over first."""
     scene = GameScene(seed).whole_field
     plateaus = (np.zeros_like, lambda time_s: np.interp(time_s, [120, 123, 423, 426], [0, 0.5, 0.5, 0]))
     (calm, _), (rows, pipeline) = (correct(watch(seed, scene, 430, plateau)) for plateau in plateaus)

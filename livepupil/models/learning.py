@@ -27,6 +27,8 @@ LEARNER = np.dtype(
         ("spread", "f8", (MAX_LEARNED,)),
         ("bounds", "f8", (2, MAX_LEARNED)),
         ("population", "f8", (MAX_LEARNED,)),
+        ("first_mean", "f8", (MAX_LEARNED,)),  # what was known of this person at the start
+        ("first_covariance", "f8", (MAX_LEARNED, MAX_LEARNED)),
         ("trend", "f8", (2, MAX_LEARNED)),  # of each parameter's recent corrections: their sum, and its variance
         ("mean", "f8", (STATES,)),
         ("covariance", "f8", (STATES, STATES)),
@@ -53,11 +55,24 @@ def _isolate(learner: Record, state: int, mean: float, sd: float) -> None:
 
 
 @kernel
-def forget(learner: Record) -> None:
-    """Go back to the population's parameters."""
+def unlearn(learner: Record) -> None:
+    """Go back to what was known of this person at the start."""
     learner.trend[:] = 0.0
     for parameter in range(MAX_LEARNED):
-        _isolate(learner, parameter, learner.population[parameter], learner.spread[parameter])
+        _isolate(learner, parameter, learner.first_mean[parameter], 0.0)
+    for parameter in range(MAX_LEARNED):
+        for other in range(MAX_LEARNED):
+            learner.covariance[parameter, other] = learner.first_covariance[parameter, other]
+
+
+@kernel
+def forget(learner: Record) -> None:
+    """Go back to the population's parameters."""
+    learner.first_covariance[:] = 0.0
+    for parameter in range(MAX_LEARNED):
+        learner.first_mean[parameter] = learner.population[parameter]
+        learner.first_covariance[parameter, parameter] = learner.spread[parameter] ** 2
+    unlearn(learner)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Notice light that varies plenty and explains nothing, such as that of the wrong monitor.
 
-It regresses the pupil's half-second changes on the population model's, which no learning can have flattened.
+It regresses the pupil's changes on the population model's, which no learning can have flattened.
 """
 
 import math
@@ -9,22 +9,22 @@ import numpy as np
 
 from livepupil.compiled import Record, kernel
 
-SPAN_UPDATES = 5
+QUICK_UPDATES, SLOW_UPDATES = 5, 25  # the spans over which changes are taken
 # The evidence fades as the light moves, so that a still picture neither raises nor clears the alarm.
-MEMORY = 0.5  # in squared log diameter
+MEMORY_PER_SPAN_UPDATE = 0.1  # in squared log diameter
 MAX_CHANGE = 0.1  # no single flash outweighs the rest
 ENOUGH_LIGHT, ENOUGH_UPDATES = 0.15, 250
 # To raise the alarm the slope must be both clearly weak and not clearly positive; margins are in standard errors.
 WEAK_SLOPE, WEAK_MARGIN, POSITIVE_MARGIN = 0.35, 2.0, 1.5
-CLEARING_SLOPE, CLEARING_MARGIN = 0.1, 3.5
+CLEARING_SLOPE, CLEARING_MARGIN = 0.1, 4.0
 
+REGRESSION = np.dtype([("light", "f8"), ("shared", "f8"), ("scatter", "f8")], align=True)
 MISMATCH = np.dtype(
     [
         ("updates", "i8"),
-        ("recent", "f8", (SPAN_UPDATES, 2)),
-        ("light", "f8"),
-        ("shared", "f8"),
-        ("scatter", "f8"),
+        ("recent", "f8", (SLOW_UPDATES + 1, 2)),
+        ("quick", REGRESSION),
+        ("slow", REGRESSION),
         ("raised", "?"),
     ],
     align=True,
@@ -32,29 +32,46 @@ MISMATCH = np.dtype(
 
 
 @kernel
+def reset(state: Record) -> None:
+    state.updates, state.raised = 0, False
+    for sums in (state.quick, state.slow):
+        sums.light = sums.shared = sums.scatter = 0.0
+
+
+@kernel
+def _regress(state: Record, sums: Record, span: int) -> tuple[float, float]:
+    """Take in the change over the last `span` updates; return the slope and its standard error."""
+    now, before = (
+        state.recent[state.updates % len(state.recent)],
+        state.recent[(state.updates - span) % len(state.recent)],
+    )
+    light, pupil = now[0] - before[0], now[1] - before[1]
+    if state.updates > span and abs(light) > 1e-6 and not math.isnan(pupil):
+        shrink = MAX_CHANGE / max(abs(light), MAX_CHANGE)
+        light, pupil = light * shrink, pupil * shrink
+        kept = 1 - light**2 / (MEMORY_PER_SPAN_UPDATE * span)
+        sums.light = kept * sums.light + light**2
+        sums.shared = kept * sums.shared + light * pupil
+        # Overlapping spans are not independent: one in `span` counts.
+        sums.scatter = kept**2 * sums.scatter + span * (light * (pupil - sums.shared / sums.light * light)) ** 2
+    return sums.shared / sums.light, math.sqrt(sums.scatter) / sums.light
+
+
+@kernel
 def check(state: Record, expected: float, observed: float) -> bool:
     """Take one update's log diameters (NaN if lost), and return whether the verdict changed."""
     state.updates += 1
-    before = state.recent[state.updates % SPAN_UPDATES]
-    light, pupil = expected - before[0], observed - before[1]
-    before[0], before[1] = expected, observed
-    if state.updates <= SPAN_UPDATES or math.isnan(light + pupil):
+    now = state.recent[state.updates % len(state.recent)]
+    now[0], now[1] = expected, observed
+    slope, error = _regress(state, state.quick, QUICK_UPDATES)
+    slow_slope, slow_error = _regress(state, state.slow, SLOW_UPDATES)
+    if state.quick.light < ENOUGH_LIGHT or state.updates < ENOUGH_UPDATES:
         return False
-    shrink = MAX_CHANGE / max(abs(light), MAX_CHANGE)
-    light, pupil = light * shrink, pupil * shrink
-    kept = 1 - light**2 / MEMORY
-    state.light = kept * state.light + light**2
-    state.shared = kept * state.shared + light * pupil
-    if state.light < 1e-9:
-        return False
-    slope = state.shared / state.light
-    state.scatter = kept**2 * state.scatter + SPAN_UPDATES * (light * (pupil - slope * light)) ** 2
-    error = math.sqrt(state.scatter) / state.light
     if state.raised:
         changed = slope > max(CLEARING_SLOPE, CLEARING_MARGIN * error)
+        changed |= slow_slope > max(WEAK_SLOPE, CLEARING_MARGIN * slow_error)
     else:
         changed = slope < min(WEAK_SLOPE - WEAK_MARGIN * error, POSITIVE_MARGIN * error)
-    if changed and state.light > ENOUGH_LIGHT and state.updates > ENOUGH_UPDATES:
-        state.raised = not state.raised
-        return True
-    return False
+        changed &= slow_slope < max(CLEARING_SLOPE, WEAK_MARGIN * slow_error)
+    state.raised ^= changed
+    return changed

@@ -84,7 +84,7 @@ def adapt(state: Record, step: int, time_s: float) -> None:
     if mismatch.check(state.mismatch, pending.population_response, pending.response + residual):
         announce(state, time_s, LIGHT_MISMATCH if state.mismatch.raised else LIGHT_MATCH)
         if not state.mismatch.raised and not state.frozen:  # what the wrong light taught is wrong
-            learning.forget(state.learner)
+            learning.unlearn(state.learner)
     if state.mismatch.raised and not state.frozen:  # subtracting a response to unseen light would only add noise
         state.model[STRENGTH] *= 1 - state.learner.noise.easing
         predictor.use_values(state.predictor, state.model)

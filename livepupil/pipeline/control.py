@@ -4,7 +4,7 @@ import math
 
 from livepupil.arousal import baseline, feedback
 from livepupil.compiled import Record, kernel
-from livepupil.models import learning
+from livepupil.models import learning, mismatch
 from livepupil.models.parameters import MAX_LEARNED
 from livepupil.models.predictor import use_values
 from livepupil.pipeline import state as codes
@@ -40,9 +40,8 @@ def _forget_person(state: Record) -> None:
     for parameter in range(MAX_LEARNED):
         state.model[parameter] = state.learner.population[parameter]
     use_values(state.predictor, state.model)
-    state.mismatch.light = state.mismatch.shared = state.mismatch.scatter = 0.0
-    state.mismatch.updates = 0
-    state.mismatch.raised = state.frozen = False
+    mismatch.reset(state.mismatch)
+    state.frozen = False
     state.size_prior[0] = math.nan
     state.learned_s, state.quality.warm_up_s = 0.0, WARM_UP_S
 

@@ -12,7 +12,7 @@ from livepupil.models.parameters import MAX_LEARNED
 from livepupil.models.person import Person
 from livepupil.models.predictor import use_values
 from livepupil.pipeline.adapting import SIZING_UPDATES
-from livepupil.pipeline.offline import correct_chunks
+from livepupil.pipeline.offline import correct_chunks, process_with_commands
 from livepupil.pipeline.pipeline import Pipeline
 from livepupil.pipeline.seeing import GAZE_X, STALE_S
 from livepupil.pipeline.state import OUTLOOK_STEPS
@@ -28,7 +28,9 @@ from livepupil.signals import (
     PUPIL_RIGHT,
     QUALITY,
     REGIONS,
+    STEP_RATE_HZ,
     TIME,
+    Event,
     EyeFormat,
     Floats,
     Light,
@@ -96,10 +98,10 @@ def _at_steps(step_s: Floats, sample_s: Floats, values: Floats) -> Floats:
     return np.where(good_s[after] - good_s[after - 1] <= LONGEST_BRIDGE_S, resampled, np.nan)
 
 
-def _replay(pipeline: Pipeline, observation: Observation) -> Floats:
+def _replay(pipeline: Pipeline, observation: Observation, commands: Sequence[Event] = ()) -> Floats:
     pipeline.state["already_clean"] = True
     pipeline.add_recorded_light(observation.time_s, observation.light)
-    return pipeline.process(observation.eye_rows)
+    return process_with_commands(pipeline, observation.eye_rows, commands)
 
 
 def _fit(settings: Settings, observations: Sequence[Observation], known: Person | None) -> Person:
@@ -124,14 +126,16 @@ def _frozen(settings: Settings, observation: Observation, person: Person, log_si
     return pipeline
 
 
-def _correct(settings: Settings, observation: Observation, person: Person) -> tuple[Floats, float]:
+def _correct(
+    settings: Settings, observation: Observation, person: Person, commands: Sequence[Event] = ()
+) -> tuple[Floats, float]:
     """The output rows under `person`, and this recording's diameter under the reference light."""
     rows = _replay(_frozen(settings, observation, person, 0.0), observation)
     ratios = (rows[:, PUPIL] / rows[:, PREDICTED])[np.isfinite(rows[:, CORRECTED])]
     size = float(np.median(ratios)) if len(ratios) else math.nan
     pipeline = _frozen(settings, observation, person, math.log(size))
-    rows = _replay(pipeline, observation)
-    if not settings.rolling_baseline:  # the finished baseline serves its own period too
+    rows = _replay(pipeline, observation, commands)
+    if not (settings.rolling_baseline or commands):  # the finished baseline serves its own period too
         outlook = pipeline.state["outlook"][pipeline.state["step"] % OUTLOOK_STEPS]
         rows[:, AROUSAL] = (rows[:, CORRECTED] - outlook["centre"]) / outlook["spread"]
     return rows, size
@@ -143,9 +147,12 @@ def correct_with_hindsight(
     eye_chunks: Iterable[Floats],
     lights: Iterable[Light],
     person: Person | None = None,
+    commands: Sequence[Event] = (),
 ) -> Iterator[Floats]:
+    """Of `commands`, only those for the baseline apply: the model is one fit throughout."""
+    for_baseline = [command for command in commands if command.name.startswith("baseline_")]
     observation = observe(settings, eye_format, eye_chunks, lights)
-    yield _correct(settings, observation, _fit(settings, [observation], person))[0]
+    yield _correct(settings, observation, _fit(settings, [observation], person), for_baseline)[0]
 
 
 def fit_observations(settings: Settings, observations: Sequence[Observation]) -> Fit:
@@ -159,7 +166,7 @@ def fit_observations(settings: Settings, observations: Sequence[Observation]) ->
             scale = len(rows) / rows[:, PUPIL].mean() ** 2
             left, total = left + scale * rows[:, CORRECTED].var(), total + scale * rows[:, PUPIL].var()
     explained = float(1 - left / total) if total and person.learned_s else 0.0
-    if not any(np.isfinite(each.pupil[each.stale_s == 0]).sum() >= MIN_FIT_S * 100 for each in observations):
+    if not any(np.isfinite(each.pupil[each.stale_s == 0]).sum() >= MIN_FIT_S * STEP_RATE_HZ for each in observations):
         raise LivepupilError(
             f"There are not even {MIN_FIT_S:g} s of pupil with known light to fit to. "
             "Check that the eye was tracked, and that the eye and light times overlap."

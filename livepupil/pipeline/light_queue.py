@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from livepupil.errors import LivepupilError
 from livepupil.signals import GRID_SHAPE, REGIONS, Floats, Light, Luminances
 
 # Columns of `LightQueue.info`. A row of `values` is one luminance, REGIONS of them, a recorded step, or a grid.
@@ -19,12 +18,10 @@ def _resampling(source: int, target: int) -> Luminances:
 
 
 def as_rows(light: Light) -> Luminances:
-    """One row for each time, with NaN throughout where the light is unknown or absurd."""
+    """One row for each time, with grids brought to GRID_SHAPE."""
     cd_m2 = np.asarray(light.cd_m2, np.float32)
     if len(cd_m2) != len(light.time_s) or not (cd_m2.ndim in (1, 3) or cd_m2.shape[1:] in ((1,), (REGIONS,))):
-        raise LivepupilError(
-            f"Light of shape {cd_m2.shape} does not suit {len(light.time_s)} times. Give (n,) or (n, rows, columns)."
-        )
+        raise ValueError(f"Light of shape {cd_m2.shape} does not suit {len(light.time_s)} times.")
     if cd_m2.ndim == 3 and cd_m2.shape[1:] != GRID_SHAPE:
         cd_m2 = _resampling(cd_m2.shape[1], GRID_SHAPE[0]) @ cd_m2 @ _resampling(cd_m2.shape[2], GRID_SHAPE[1]).T
     return cd_m2.reshape(len(cd_m2), -1)

@@ -1,13 +1,13 @@
 """Drive the pipeline through a recording."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from livepupil.models.parameters import REFERENCE_CD_M2
 from livepupil.pipeline.pipeline import Pipeline
 from livepupil.settings import Settings
-from livepupil.signals import TIME, Floats, Light
+from livepupil.signals import STEP_RATE_HZ, TIME, Event, Floats, Light
 
 
 def no_light(settings: Settings) -> Light:
@@ -36,3 +36,15 @@ def correct_chunks(pipeline: Pipeline, eye_chunks: Iterable[Floats], lights: Ite
             if len(outputs) >= 64 or (outputs and first == len(eye_rows)):
                 yield np.concatenate(outputs)
                 outputs = []
+
+
+def process_with_commands(pipeline: Pipeline, eye_rows: Floats, commands: Sequence[Event]) -> Floats:
+    """Output rows, with each command acting at the time at which an earlier run acknowledged it."""
+    due_s = [command.time_s - 2 / STEP_RATE_HZ for command in commands]
+    *before, rest = np.split(eye_rows, np.searchsorted(eye_rows[:, TIME], due_s, "right"))
+    outputs = []
+    for rows, time_s, command in zip(before, due_s, commands, strict=True):
+        outputs.append(pipeline.process(rows))
+        pipeline.advance(time_s)  # so that commands do not pile up while the tracker is away
+        pipeline.command(command.name, command.time_s)
+    return np.concatenate([*outputs, pipeline.process(rest)])

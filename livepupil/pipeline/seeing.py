@@ -63,15 +63,15 @@ def _follow_gaze(seeing: Record) -> bool:
 
 
 @kernel
-def look(seeing: Record, time_s: float, info: Floats, values: Luminances, cursor: Record) -> None:
+def look(seeing: Record, time_s: float, origin_s: float, info: Floats, values: Luminances, cursor: Record) -> None:
     """Bring `channels` up to `time_s`. Light that is unknown holds its last value and grows stale."""
     channels, width = seeing.channels, values.shape[1]
-    reach_s = time_s + (0.5 / STEP_RATE_HZ if width == RECORDED else ROUNDING_S)
+    # The first steps look back to before the first sample, where a recording has no light yet.
+    reach_s = time_s + 0.5 / STEP_RATE_HZ if width == RECORDED else max(time_s, origin_s) + ROUNDING_S
     while cursor[0] + 1 < cursor[1] and info[cursor[0] + 1, TIME] <= reach_s:
         cursor[0] += 1
     row = cursor[0]
-    # The first step looks back to before the first sample, where a recording has no light yet.
-    if row < cursor[1] and info[row, TIME] <= reach_s + (0.0 if seeing.ever_known else 0.2):
+    if row < cursor[1] and info[row, TIME] <= reach_s:
         fresh = info[row, TIME] != seeing.seen_row_s
         if width == RECORDED and fresh:
             seeing.seen_row_s, seeing.known_until_s = info[row, TIME], time_s - values[row, STALE_S]

@@ -7,7 +7,7 @@ import numpy as np
 from livepupil.arousal.baseline import prepare_baseline
 from livepupil.compiled import Record
 from livepupil.errors import LivepupilError
-from livepupil.models.learning import SIZE, prepare_learner
+from livepupil.models.learning import SIZE, prepare_learner, unlearn
 from livepupil.models.parameters import MAX_LEARNED, REFERENCE_CD_M2, Parameter
 from livepupil.models.person import Person
 from livepupil.models.predictor import prepare_predictor, use_values
@@ -67,10 +67,12 @@ def use_person(state: Record, settings: Settings, parameters: list[Parameter], p
     learner, names = state["learner"], list(person.parameters)
     places = [place for place, parameter in enumerate(parameters) if parameter.name in names]
     stored = [names.index(parameters[place].name) for place in places]
-    learner["mean"][places] = np.clip(np.array(list(person.parameters.values()))[stored], *learner["bounds"][:, places])
-    learner["covariance"][np.ix_(places, places)] = np.array(person.covariance)[np.ix_(stored, stored)]
-    learner["covariance"][places, places] += VARIANCE_BETWEEN_DAYS * learner["spread"][places] ** 2
-    state["model"][:MAX_LEARNED] = learner["mean"][:MAX_LEARNED]
+    values = np.array(list(person.parameters.values()))[stored]
+    learner["first_mean"][places] = np.clip(values, *learner["bounds"][:, places])
+    learner["first_covariance"][np.ix_(places, places)] = np.array(person.covariance)[np.ix_(stored, stored)]
+    learner["first_covariance"][places, places] += VARIANCE_BETWEEN_DAYS * learner["spread"][places] ** 2
+    unlearn(learner)
+    state["model"][:MAX_LEARNED] = learner["first_mean"]
     state["learned_s"] = person.learned_s
     if person.learned_s >= WARM_UP_S:
         state["quality"]["warm_up_s"] = KNOWN_PERSON_WARM_UP_S

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from livepupil import __version__
+from livepupil.arousal.baseline import CAPACITY, FILLING
 from livepupil.compiled import Record
 from livepupil.errors import LivepupilError
 from livepupil.light.regions import map_regions
-from livepupil.pipeline.state import OUTLOOK_STEPS, STATE
+from livepupil.models.convolution import TAPS
+from livepupil.pipeline.state import MAX_QUEUED, OUTLOOK_STEPS, STATE
 from livepupil.signals import STEP_RATE_HZ
 
 ENGINE = f"{__version__}-{hashlib.sha256(str(STATE.descr).encode()).hexdigest()[:8]}"
@@ -42,5 +44,25 @@ def decode(snapshot: dict[str, Any]) -> Record:
         states = np.frombuffer(bytearray(unpacked), STATE).reshape(1)
     except (KeyError, TypeError, ValueError, binascii.Error, zlib.error) as error:
         raise LivepupilError(f"The stored state is damaged: {error}.") from error
+    if not _indices_are_sound(states[0]):
+        raise LivepupilError("The stored state is damaged: a counter is out of range.")
     map_regions(states[0]["seeing"]["map"])
     return states
+
+
+def _indices_are_sound(state: Record) -> bool:
+    """Kernels do not check their indices, so those that come from a file are checked here."""
+    retina, published, baseline = state["predictor"]["retina"], state["predictor"]["published"], state["baseline"]
+    rings = [model[name]["newest"] for model in (retina, published) for name in ("luminance", "contrast")]
+    samples, length = baseline["samples"], baseline["length_updates"]
+    slots = length / max(samples["stride"], 1) if baseline["rolling"] and baseline["phase"] == FILLING else 1
+    counts = [
+        *((ring, TAPS - 1) for ring in np.hstack(rings)),
+        (samples["count"], CAPACITY),
+        (samples["stride"] - 1, math.inf),
+        (slots - 1e-9, CAPACITY),
+        (state["commands_queued"] - state["commands_done"], MAX_QUEUED // 2),
+        (state["event_count"], 0),
+        (state["logged_steps"], 0),
+    ]
+    return all(0 <= count <= most for count, most in counts)

@@ -31,7 +31,7 @@ def _look(state: Record, info: Floats, values: Luminances, cursor: Record) -> bo
     channels[seeing.EYE_LATE] = late
     gaze_x, gaze_y = eye_history.gaze_at(state.bins, state.step - LIGHT_LAG_STEPS)
     seeing.aim(state.seeing, gaze_x, gaze_y)
-    seeing.look(state.seeing, time_of(state, state.step - LIGHT_LAG_STEPS), info, values, cursor)
+    seeing.look(state.seeing, time_of(state, state.step - LIGHT_LAG_STEPS), state.origin_s, info, values, cursor)
     return gaze_before != (channels[seeing.GAZE_X], channels[seeing.GAZE_Y])
 
 
