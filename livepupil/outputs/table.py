@@ -23,9 +23,11 @@ def write_table(path: Path, columns: Sequence[str], chunks: Iterable[Floats]) ->
 
 
 def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
-    """Refuse, before any work is done, an output that is a folder or would replace one of the inputs."""
+    """Refuse, before any work is done, an output that cannot be a file or would replace one of the inputs."""
     if output.exists() and not output.is_file():
         raise LivepupilError(f"{output} is a folder or a device. Give -o the name of a file.")
+    if not output.parent.is_dir():
+        raise LivepupilError(f"Cannot write {output}: there is no folder {output.parent}. Make it, or choose another.")
     for path in filter(None, inputs):
         if path.resolve() == output.resolve() or (path.exists() and output.exists() and path.samefile(output)):
             raise LivepupilError(f"The output would replace the input {path}. Give -o another name.")

@@ -34,5 +34,6 @@ def test_an_input_is_known_under_any_name(tmp_path):
     for output in (source, link, tmp_path / ".." / tmp_path.name / "eye.csv"):
         with pytest.raises(LivepupilError, match="would replace the input"):
             check_output(output, [None, source])
-    with pytest.raises(LivepupilError, match="folder"):
-        check_output(tmp_path, [])
+    for output in (tmp_path, tmp_path / "absent" / "out.csv"):
+        with pytest.raises(LivepupilError, match="folder"):
+            check_output(output, [])

@@ -43,13 +43,15 @@ def open_light_table(path: Path) -> LightFile:
 
 
 def _table_chunks(table: Table) -> Iterator[Light]:
+    in_cd_m2 = [name for name in table.names if name.endswith("cd_m2")]
+    luminance = in_cd_m2[0] if len(in_cd_m2) == 1 else _LUMINANCE
     previous_s = -np.inf
-    for block in table.blocks((_TIME, _LUMINANCE)):
+    for block in table.blocks((_TIME, luminance)):
         require_finite(block, _TIME, table.path)
-        time_s, cd_m2 = block[_TIME].to_numpy(writable=True), block[_LUMINANCE].to_numpy()
+        time_s, cd_m2 = block[_TIME].to_numpy(writable=True), block[luminance].to_numpy()
         faults = {
             "time goes back. Put the rows in time order": np.diff(time_s, prepend=previous_s) < 0,
-            f"{_LUMINANCE} is not from 0 to {MAX_CD_M2:,.0f}. Leave the cell empty where the light is unknown": (
+            f"{luminance} is not from 0 to {MAX_CD_M2:,.0f}. Leave the cell empty where the light is unknown": (
                 (cd_m2 < 0) | (cd_m2 > MAX_CD_M2)
             ),
         }

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from livepupil.signals import CORRECTED, GAZE_X, GAZE_Y, PUPIL, PUPIL_LEFT, PUPIL_RIGHT, QUALITY, TIME
-from tests.sources.files.made_files import opened, refusal, write_eyes, write_light
+from tests.sources.files.made_files import opened, refusal, write, write_eyes, write_light
 from tests.sources.light.videos import grey, write_video
 from tests.support import shared
 
@@ -26,6 +26,13 @@ def eyes(tmp_path):
 )
 def test_a_light_table_that_cannot_be_right_is_refused(eyes, tmp_path, rows, message):
     assert message in refusal(eyes, light=write_light(tmp_path / "light.csv", *rows))
+
+
+def test_a_luminance_column_is_known_by_its_unit_and_never_guessed(eyes, tmp_path):
+    path = write(tmp_path / "light.csv", "time_s,trial,Screen (cd/m²)\n0,1,25\n")
+    assert next(opened(eyes, light=path).lights()).cd_m2.tolist() == [25]
+    for header in ("time_s,trial,lux", "time_s,room_cd_m2,screen_cd_m2"):
+        assert "no column luminance_cd_m2" in refusal(eyes, light=write(path, f"{header}\n0,1,25\n"))
 
 
 def test_a_light_that_covers_only_a_part_is_noted(eyes, tmp_path):
