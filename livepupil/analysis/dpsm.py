@@ -90,7 +90,8 @@ class PersonFit:
     @property
     def parameters(self) -> dict[str, float]:
         """Each response under the names of both functions, then the weights."""
-        dynamics, parameters = self.fitted.dynamics, {}
+        dynamics = self.fitted.dynamics
+        parameters: dict[str, float] = {}
         for name, response in (("luminance", dynamics.luminance), ("contrast", dynamics.contrast)):
             parameters |= {
                 f"{name}_erlang_n": response.n,

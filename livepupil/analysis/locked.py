@@ -8,7 +8,7 @@ import numpy as np
 from scipy.signal import find_peaks
 
 from livepupil.analysis.annotations import Mark
-from livepupil.analysis.statistics import CHANGE_SPAN_S, RATE_HZ, change, samples
+from livepupil.analysis.statistics import CHANGE_SPAN_S, RATE_HZ, change, fill_gaps, samples
 from livepupil.signals import Floats
 
 # Open-DPSM's rules for event-related responses.
@@ -29,6 +29,11 @@ class LockedResponse(NamedTuple):
     events: int
     mean: Floats
     error: Floats
+
+    @property
+    def peaks(self) -> Floats:
+        """How far the raw and the corrected mean move."""
+        return abs(self.mean).max(axis=1)
 
 
 def light_changes(cd_m2: Floats) -> dict[str, np.ndarray]:
@@ -53,17 +58,15 @@ def marker_onsets(marks: Sequence[Mark], time_s: Floats) -> dict[str, np.ndarray
 def epochs(raw: Floats, corrected: Floats, onsets: np.ndarray) -> Floats:
     """The usable stretches as (event, raw or corrected, time), each less its start, in percent of the median pupil."""
     onsets = onsets[(onsets >= 0) & (onsets + len(SINCE_S) <= len(raw))]
-    traces = np.stack([raw + 0 * corrected, corrected + 0 * raw]) * 100 / np.nanmedian(raw)
-    cut = traces[:, onsets[:, None] + np.arange(len(SINCE_S))].swapaxes(0, 1)
-    good, baseline = np.isfinite(cut[:, 0]), slice(samples(BASELINE_S))
-    cut = cut[(good.mean(axis=1) >= MIN_GOOD_SHARE) & good[:, baseline].any(axis=1)]
-    return cut - np.nanmean(cut[:, :, baseline], axis=2, keepdims=True)
+    rows = onsets[:, None] + np.arange(len(SINCE_S))
+    rows = rows[np.isfinite(raw[rows]).mean(axis=1) >= MIN_GOOD_SHARE]
+    cut = np.stack([fill_gaps(raw)[rows], fill_gaps(corrected)[rows]], axis=1) * 100 / np.nanmedian(raw)
+    return cut - cut[:, :, : samples(BASELINE_S)].mean(axis=2, keepdims=True)
 
 
 def average(parts: Sequence[Floats]) -> LockedResponse | None:
     """None when there are too few events to average."""
-    cut = np.ma.masked_invalid(np.concatenate(parts))
+    cut = np.concatenate(parts)
     if len(cut) < MIN_EVENTS:
         return None
-    error = cut.std(axis=0, ddof=1) / np.sqrt(cut.count(axis=0).clip(1))
-    return LockedResponse(len(cut), cut.mean(axis=0).filled(np.nan), error.filled(np.nan))
+    return LockedResponse(len(cut), cut.mean(axis=0), cut.std(axis=0, ddof=1) / np.sqrt(len(cut)))

@@ -2,14 +2,14 @@
 
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from livepupil.analysis.assessment import APPLIED, CORRECTED, LIGHT_TARGETS, RAW, Assessment
 from livepupil.analysis.evaluation import Evaluation
 from livepupil.analysis.ladder import Score
+from livepupil.analysis.locked import LockedResponse
 from livepupil.analysis.probe import ProbeScore
 
 MIN_VARIANCE_REMOVED = 0.05
+MAX_RESPONSE_LEFT = 0.2
 MIN_LEAKAGE = 0.1  # a smaller CCC is not called leakage, even where it is above chance
 
 Kind = Literal["good", "partial", "bad", "unknown"]
@@ -55,10 +55,17 @@ def _headline(evaluation: Evaluation, failed: int) -> tuple[Kind, str]:
     if failed:
         return "partial", f"The correction did not work for {failed} of {people} people."
     if any(_leaks(scores[CORRECTED]) for scores in probes):
+        if evaluation.after_light and all(_is_flattened(each) for each in evaluation.after_light.values()):
+            return "good", "The correction worked, though a probe still finds a trace of the light."
         return "partial", "The correction helped, but the corrected pupil still carries some of the light."
     if not any(_leaks(scores[RAW]) for scores in probes):  # a probe that misses it there proves nothing
         return "unknown", "The correction removed variance, but there are too few data to test what light is left."
     return "good", "The correction worked: a probe finds the light in the raw pupil, and not in the corrected."
+
+
+def _is_flattened(response: LockedResponse) -> bool:
+    raw, corrected = response.peaks
+    return corrected < MAX_RESPONSE_LEFT * raw
 
 
 def _leaks(score: ProbeScore) -> bool:
@@ -72,7 +79,7 @@ def _effect(removed: float) -> str:
 def _locked_findings(evaluation: Evaluation) -> list[str]:
     findings = []
     for name, response in evaluation.after_light.items():
-        raw, corrected = np.nanmax(abs(response.mean), axis=1)
+        raw, corrected = response.peaks
         findings.append(
             f"After a step to {name.lower()} light, the pupil moves by {raw:.1f}% of its size on average "
             f"before correction, and by {corrected:.1f}% after."

@@ -56,7 +56,10 @@ def _beside_nelder_mead(films: Sequence[Chunk]) -> Iterator[Comparison]:
     between_s = time.process_time()
     theirs = minimize(cost, start, method="Nelder-Mead", bounds=bounds)
     ended_s = time.process_time()
-    work, baseline = f"Fit of two responses and six weights to {len(films)} films", "Nelder-Mead, same objective"
+    work, baseline = (
+        f"Fit of two responses and six weights to {len(films)} films",
+        "SciPy's Nelder-Mead, same objective",
+    )
     yield Comparison(work, baseline, between_s - began_s, ended_s - between_s, "s", 0.1)
     yield Comparison(f"{work}: error left", baseline, ours.cost, theirs.fun, "mm²", 1.0)
 

@@ -83,6 +83,7 @@ def test_arousal_is_easier_to_tell_after_correction_and_users_text_stays_text(tm
         )
         assert corrected > max(raw, light) + 0.1
     assert report.values("after marker", f"'{FORMULA}", "corrected_percent").max() > 5
+    assert "The correction worked" in report.text
     assert MARKUP in report.text
     assert "script" not in report.tags
     assert "The weight of typo, because no marker" in report.text
