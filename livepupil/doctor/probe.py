@@ -62,7 +62,8 @@ def _listen(stream: StreamDescription, connection: Subscription, seconds: float)
     settled_s = local_clock() + _SETTLE_S
     while local_clock() < settled_s:  # what queued up while connecting would raise the rate
         connection.pull(0.02)
-    kept, ages_s, count, start_s = [], [], 0, local_clock()
+    kept: list[tuple[Floats, NDArray]] = []
+    ages_s, count, start_s = [], 0, local_clock()
     while (left_s := start_s + seconds - local_clock()) > 0 and not connection.lost:
         stamps, values = connection.pull(min(left_s, 0.1))
         if len(stamps):

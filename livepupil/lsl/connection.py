@@ -26,12 +26,12 @@ class Connection:
         stream = sighting.stream
         samples = min(BUFFER_SAMPLES, BUFFER_VALUES // max(stream.channel_count, 1))
         # liblsl counts the buffer in seconds at the declared rate, or else in hundreds of samples.
-        length = math.ceil(samples / max(stream.declared_rate_hz or 100, 0.1))
+        length = math.ceil(samples / (stream.declared_rate_hz if 0.1 < stream.declared_rate_hz < 1e6 else 100))
         # max_chunklen overrides a sender that would hold back 1200 samples. liblsl's own recovery is off because it
         # is silent, and takes any computer's stream that has the same source_id.
         self._inlet = pylsl.StreamInlet(sighting.info, length, max_chunklen=1, recover=False, as_numpy=True)
         self._nothing = np.empty(0), np.empty((0, stream.channel_count))
-        self.lost = False
+        self.lost, self.unread = False, 0
         try:
             self._inlet.open_stream(ANSWER_TIMEOUT_S)
             self.clock_offset_s: float = self._first_clock_offset_s(sighting)
@@ -61,6 +61,7 @@ class Connection:
                 return np.array((stamp,)), sample[None]
             samples, stamps = inlet.pull_chunk(0.0, min(inlet.samples_available(), MAX_CHUNK_SAMPLES - 1))
         except LostError:
-            self.lost = True
+            # liblsl will not hand over what it holds once the sender has gone. It has queued an end mark as well.
+            self.lost, self.unread = True, max(inlet.samples_available() - 1, 0)
             return self._nothing
         return np.concatenate(((stamp,), stamps)), np.concatenate((sample[None], samples))

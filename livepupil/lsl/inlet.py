@@ -73,6 +73,7 @@ class Receiver(Generic[Reader]):
     def _note_loss(self) -> None:
         if self.receiving and self.link:
             self.receiving = False
+            self._timeline.dropped += self.link.connection.unread
             cause = "closed" if self.link.connection.lost else "silent"
             self._note(f"{self._role}_lost", stream=self.link.stream.address, cause=cause)
 

@@ -24,6 +24,10 @@ class Subscription(Protocol):
     lost: bool
     clock_offset_s: float
 
+    @property
+    def unread(self) -> int:
+        """Samples that had come, but were lost with the connection."""
+
     def refresh_clock_offset(self) -> None: ...
 
     def pull(self, timeout_s: float) -> tuple[Floats, NDArray]: ...

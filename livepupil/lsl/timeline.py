@@ -14,7 +14,9 @@ PATIENCE_S = 0.15  # strange timestamps that go on for longer are a clock step, 
 BACKLOG_PATIENCE_S = 1.5
 MAX_PACE = 300  # timestamps that run this many times too fast are not in seconds
 MAX_HELD = 200_000
-DRIFT_WINDOW_S = 2.0
+EASING_S = 5e-5
+MAX_EASED_S = 0.05
+DRIFT_WINDOW_S = 0.5
 MAX_DRIFT = 2e-4
 
 
@@ -40,6 +42,7 @@ class Timeline:
 
     def __init__(self) -> None:
         self.shift_s = 0.0
+        self._offset_s = np.nan
         self.steps = 0
         self.dropped = 0
         self.last_s = -np.inf
@@ -53,14 +56,16 @@ class Timeline:
         """A new run of the sender has a clock of its own."""
         self.dropped += len(self._held)
         self._held.clear()
-        self.shift_s, self._by_arrival = 0.0, False
+        self.shift_s, self._offset_s, self._by_arrival = 0.0, np.nan, False
 
     def admit(self, stamps: Floats, values: NDArray, offset_s: float, now_s: float) -> Samples:
         """`offset_s` is LSL's estimate of the difference between the two computers' clocks."""
         if self._by_arrival:
             self.last_s = max(self.last_s, now_s)
             return Samples(np.full(len(stamps), self.last_s), stamps, values)
-        total_s = offset_s + self.shift_s
+        if offset_s != self._offset_s:
+            self._ease_offset(offset_s, stamps.item(0))
+        total_s = self._offset_s + self.shift_s
         time_s = stamps + total_s if total_s else stamps
         first_s, newest_s = time_s.item(0), time_s.item(-1)
         in_order = len(stamps) == 1 or bool((time_s[1:] > time_s[:-1]).all())
@@ -69,7 +74,15 @@ class Timeline:
             if self.shift_s:
                 self._follow_drift(now_s - newest_s, now_s)
             return Samples(time_s, stamps, values)
-        return self._sort_out(stamps, values, offset_s, now_s)
+        return self._sort_out(stamps, values, self._offset_s, now_s)
+
+    def _ease_offset(self, offset_s: float, stamp: float) -> None:
+        """Estimates jitter by more than a fast tracker's interval. Taken at once, they would put samples out of order."""
+        change_s = offset_s - self._offset_s
+        if not abs(change_s) < MAX_EASED_S:
+            self._offset_s = offset_s
+        elif stamp + (self._offset_s + self.shift_s) != self.last_s:
+            self._offset_s += min(max(change_s, -EASING_S), EASING_S)
 
     def _follows(self, time_s: float, now_s: float) -> bool:
         explained = time_s - self.last_s < MAX_GAP_S or now_s - time_s < MAX_DELAY_S

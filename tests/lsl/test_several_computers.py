@@ -102,8 +102,7 @@ def lab(video):
         daemons[3].wait_for_samples(180, after_s=lost_s)
         assert not daemons[1].events("tracker_found", lost_s)
         subprocess.run(["ip", "link", "set", "port1", "up"], check=True)
-        t0 = local_clock()
-        print("CABLE", daemons[1].wait_for_event("tracker_found", lost_s).time_s - t0)
+        daemons[1].wait_for_event("tracker_found", lost_s)
         daemons[1].wait_for_samples(after_s=local_clock(), good=True)
 
         for player, daemon in daemons.items():

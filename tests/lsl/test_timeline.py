@@ -91,3 +91,12 @@ def test_times_never_go_back_or_run_ahead_and_every_sample_is_accounted_for(erro
     assert len(time_s) + timeline.dropped == len(true_s)
     assert numbers[-1] == len(true_s) - 1
     assert time_s[-1] == pytest.approx(true_s[-1], abs=MAX_AHEAD_S + 0.1)
+
+
+def test_jitter_in_the_clock_offset_costs_no_sample_of_a_fast_tracker():
+    true_s, timeline = 1000 + np.arange(4000) / 2000, Timeline()
+    for n, time_s in enumerate(true_s):
+        offset_s = -500 + 0.002 * (-1) ** (n // 500)
+        admitted_s = timeline.admit(np.array([time_s + 500]), np.array([[n]]), offset_s, time_s + DELAY_S).time_s
+        assert admitted_s == pytest.approx([time_s], abs=0.0021)
+    assert timeline.steps == timeline.dropped == 0

@@ -183,10 +183,16 @@ class Profile(Table):
     source: str = ""
     verified_on_hardware: bool = False
     match: Match = Field(default_factory=Match)
-    pupil: OneOrMore[Pupil] = Field(min_length=1)
+    pupil: OneOrMore[Pupil]
     gaze: OneOrMore[Gaze] = ()
     openness: OneOrMore[Openness] = ()
     geometry: Geometry = Field(default_factory=Geometry)
+
+    @model_validator(mode="after")
+    def _has_a_pupil(self) -> "Profile":
+        if not self.pupil:
+            raise ValueError("give at least one [pupil] table")
+        return self
 
     def missing_from(self, stream: StreamDescription) -> Selector | None:
         """A channel that the profile needs and `stream` lacks."""

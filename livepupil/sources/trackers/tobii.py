@@ -98,6 +98,10 @@ class TobiiSubscription:
             self.close()
             raise
 
+    @property
+    def unread(self) -> int:
+        return self._arrivals.qsize()
+
     def _on_gaze(self, sample: dict[str, Any]) -> None:
         self.called_s = pylsl.local_clock()
         self._arrivals.put(sample)
@@ -120,7 +124,8 @@ class TobiiSubscription:
         return stamps, np.array([self._row(sample) for sample in samples]).reshape(-1, len(CHANNELS))
 
     def _row(self, sample: dict[str, Any]) -> list[float]:
-        row, distances_mm = [], []
+        row: list[float] = []
+        distances_mm = []
         for eye in _EYES:
             has_gaze = sample[f"{eye}_gaze_point_validity"]
             row += sample[f"{eye}_gaze_point_on_display_area"] if has_gaze else (math.nan, math.nan)

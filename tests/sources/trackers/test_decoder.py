@@ -55,6 +55,13 @@ def test_openness_runs_from_closed_to_one(key):
     np.testing.assert_array_equal(decoded(LAYOUTS[key])[1][:, OPENNESS_LEFT], [1, 1, 0, 0])
 
 
+def test_the_convention_s_confidence_is_heeded():
+    channels = ({"type": "Diameter", "unit": "mm"}, {"type": "Confidence"})
+    decoder = decoder_for(StreamDescription("One eye", 2, channels), Settings())
+    rows = decoder.decode(np.arange(2.0), np.array([[4, 0.9], [4, 0.1]]))
+    np.testing.assert_array_equal(rows[:, PUPIL_LEFT], [4, NAN])
+
+
 def test_units_that_cannot_be_known_are_asked_for():
     with pytest.raises(LivepupilError, match="--pupil-unit"):
         decoded(xdf_gaze(pupil_unit=""))

@@ -93,6 +93,22 @@ def test_a_listed_but_silent_tracker_is_not_called_found(track):
         assert (tracker.describe()["status"], event_names(tracker)) == ("waiting", [])
 
 
+def test_samples_that_go_down_with_their_sender_are_counted(track):
+    with EyeSender(rate_hz=None) as eye:
+        tracker = track(eye.name)
+        wait_until(lambda: len(tracker.pull(0.1)) or tracker.format)
+        time_s = pylsl.local_clock() - 0.1 + np.arange(100) / 1000
+        eye.push(time_s[:1], steady(4)(time_s[:1]))
+        received = len(pull_rows(tracker))
+        eye.push(time_s[1:], steady(4)(time_s[1:]))
+        liblsl = tracker._inlet.link.connection._inlet
+        wait_until(lambda: liblsl.samples_available() == 99)
+    wait_until(lambda: liblsl.samples_available() != 99)  # the end mark
+    while tracker.describe()["status"] == "receiving":
+        received += len(tracker.pull(0.1))
+    assert received + tracker.dropped == 100
+
+
 def test_when_a_player_s_tracker_dies_the_next_player_s_is_not_taken(track):
     name = unique("Tobii")
     with EyeSender(name, values=steady(3), source_id="mine") as mine:
