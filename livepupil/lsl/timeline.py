@@ -12,6 +12,7 @@ MAX_DELAY_S = 2.0  # a first sample that is older than this is on another clock
 MAX_GAP_S = 1.0  # samples closer than this follow on from each other, so an old one is merely late
 PATIENCE_S = 0.15  # strange timestamps that go on for longer are a clock step, not strays
 BACKLOG_PATIENCE_S = 1.5
+MAX_BACKLOG_S = 400.0  # senders keep 360 s
 MAX_PACE = 300  # timestamps that run this many times too fast are not in seconds
 MAX_HELD = 200_000
 EASING_S = 5e-5
@@ -77,7 +78,7 @@ class Timeline:
         return self._sort_out(stamps, values, self._offset_s, now_s)
 
     def _ease_offset(self, offset_s: float, stamp: float) -> None:
-        """Estimates jitter by more than a fast tracker's interval. Taken at once, they would put samples out of order."""
+        """Estimates jitter by more than a fast tracker's interval, so taken at once they would reorder samples."""
         change_s = offset_s - self._offset_s
         if not abs(change_s) < MAX_EASED_S:
             self._offset_s = offset_s
@@ -110,8 +111,11 @@ class Timeline:
     def _has_waited_enough(self) -> bool:
         first, newest = self._held[0], self._held[-1]
         waited_s = newest.arrived_s - first.arrived_s
-        catching_up = newest.time_s - first.time_s > 3 * waited_s  # a backlog may yet reach the present
-        return waited_s >= (BACKLOG_PATIENCE_S if catching_up else PATIENCE_S)
+        if newest.time_s - first.time_s <= 3 * waited_s:
+            return waited_s >= PATIENCE_S
+        # They come much faster than they were taken: a backlog, which may yet reach the present.
+        is_catching_up = 0 < newest.arrived_s - newest.time_s - self.shift_s < MAX_BACKLOG_S
+        return waited_s >= BACKLOG_PATIENCE_S and not is_catching_up
 
     def _is_new(self, values: NDArray) -> bool:
         return values.tobytes() != self._last_values.tobytes()

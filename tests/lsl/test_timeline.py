@@ -56,6 +56,12 @@ def test_a_backlog_keeps_its_own_timestamps():
     assert timeline.steps == 0
 
 
+def test_a_backlog_that_comes_first_and_slowly_is_not_a_foreign_clock():
+    timeline, time_s, _ = admitted(TRUE_S, np.linspace(1007.5, 1010, len(TRUE_S)))
+    np.testing.assert_array_equal(time_s, TRUE_S)
+    assert timeline.steps == 0
+
+
 def test_duplicates_stragglers_and_strays_are_dropped_and_counted():
     order = [*range(100), 99, 101, 100, *range(102, 200), *range(150, 200), *range(200, 300)]
     stamps = TRUE_S[order]

@@ -1,5 +1,7 @@
 """Drive a tracker in this process."""
 
+import time
+
 import numpy as np
 
 from tests.support import wait_until
@@ -7,7 +9,10 @@ from tests.support import wait_until
 
 def pull_rows(tracker, count=1, timeout_s=100):
     chunks = []
-    wait_until(lambda: chunks.append(tracker.pull(0.1)) or sum(map(len, chunks)) >= count, timeout_s)
+    deadline_s = time.monotonic() + timeout_s
+    while (received := sum(map(len, chunks))) < count:
+        assert time.monotonic() < deadline_s, (received, tracker.dropped, tracker.describe(), tracker.take_events())
+        chunks.append(tracker.pull(0.1))
     return np.concatenate(chunks)
 
 
