@@ -17,7 +17,7 @@ SEED, RATE_HZ = 0, 120.0
 
 
 def demo(
-    seconds: Annotated[int, typer.Option(min=3, max=3600, help="How long the participant plays.")] = 60,
+    seconds: Annotated[int, typer.Option(min=5, max=3600, help="How long the participant plays.")] = 60,
     monitor: Annotated[bool, typer.Option("--monitor", help="Watch it in the live window.")] = False,
     name: Annotated[str | None, typer.Option(help="Name of the daemon's streams.", show_default="demo-PID")] = None,
     local: Annotated[
@@ -66,6 +66,8 @@ def _run(name: str, seconds: int, monitor: bool) -> "Outcome | None":
 
 def _report(outcome: "Outcome") -> None:
     print(f"\nSimulated data: {outcome.samples} samples came back, {outcome.usable_samples} of them usable.")
-    print("How well each follows the true (simulated) arousal:\n")
-    for title, agreement in (("raw pupil", outcome.raw), ("corrected pupil", outcome.corrected)):
-        print(f"  {title:<16} r = {agreement.correlation:5.2f}   error {agreement.error_mm:.2f} mm")
+    print("How well each follows the true (simulated) arousal. The model starts uncalibrated and learns as it goes.\n")
+    print(f"{'':19}{'whole run':29}second half")
+    for title, agreements in (("raw pupil", outcome.raw), ("corrected pupil", outcome.corrected)):
+        cells = (f"r = {each.correlation:5.2f}  error {each.error_mm:.2f} mm" for each in agreements)
+        print(f"  {title:17}{'     '.join(cells)}")

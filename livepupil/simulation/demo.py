@@ -31,8 +31,8 @@ class Agreement(NamedTuple):
 class Outcome(NamedTuple):
     samples: int
     usable_samples: int
-    raw: Agreement
-    corrected: Agreement
+    raw: list[Agreement]  # over the whole run, then over its second half
+    corrected: list[Agreement]
 
 
 @contextmanager
@@ -97,7 +97,11 @@ def compare(outputs: Floats, truth: Floats) -> Outcome | None:
         return None
     arousal_mm = np.interp(usable[:, TIME], truth[:, 0], truth[:, 1])
     raw, corrected = (
-        Agreement(float(np.corrcoef(trace, arousal_mm)[0, 1]), float(np.std(trace - arousal_mm)))
+        [_agreement(trace[first:], arousal_mm[first:]) for first in (0, len(usable) // 2)]
         for trace in usable[:, [PUPIL, CORRECTED]].T
     )
     return Outcome(len(outputs), len(usable), raw, corrected)
+
+
+def _agreement(trace_mm: Floats, arousal_mm: Floats) -> Agreement:
+    return Agreement(float(np.corrcoef(trace_mm, arousal_mm)[0, 1]), float(np.std(trace_mm - arousal_mm)))
