@@ -44,13 +44,14 @@ def report(eye: str | None, light: str | None, picture: Path | None, seconds: fl
 
 def _stream_table(probes: list[Probe]) -> Table:
     table = Table(box=None, pad_edge=False)
-    for heading in ("Stream", "Type", "Channels", "Declared Hz", "Real Hz", "Age ms", "Recognised as"):
+    for heading in ("Stream", "Type", "Channels", "Declared Hz", "Real Hz", "Age ms", "Recognised as", "source_id"):
         table.add_column(heading, overflow="fold")
     for probe in probes:
         stream = probe.stream
         age = "-" if probe.age_s is None else f"{1000 * probe.age_s:.0f}"
         rates = f"{stream.declared_rate_hz:g}", f"{probe.rate_hz:.0f}"
-        table.add_row(stream.address, stream.type, str(stream.channel_count), *rates, age, recognised_as(probe))
+        kind = stream.type, str(stream.channel_count)
+        table.add_row(stream.address, *kind, *rates, age, recognised_as(probe), stream.source_id)
     return table
 
 
