@@ -16,11 +16,13 @@ class PersonFile:
         self._lock = claim_person_file(self._path)
         self._saver = ThreadPoolExecutor(1)
         self.loaded = load_if_present(self._path)
+        self._learned_s = self.loaded.learned_s if self.loaded else -1.0
         self.held = True
         self.failure: str | None = None
 
     def save(self, person: Person) -> None:
-        if self.held and (self.loaded is None or person.learned_s > self.loaded.learned_s):
+        """The file is only ever replaced by one that has learned more."""
+        if self.held and person.learned_s > self._learned_s:
             self._saver.submit(self._write, person)
 
     def let_go(self) -> None:
@@ -35,6 +37,6 @@ class PersonFile:
     def _write(self, person: Person) -> None:
         try:
             person.save(self._path)
-            self.failure = None
+            self._learned_s, self.failure = person.learned_s, None
         except LivepupilError as error:
             self.failure = str(error)

@@ -1,6 +1,7 @@
 """What the daemon publishes: the outlets' names and channels, and the JSON of `_events` and `_state`."""
 
 import json
+import math
 from typing import Any, Literal, NamedTuple, TypedDict, cast
 
 from livepupil.errors import LivepupilError
@@ -80,8 +81,9 @@ class State(TypedDict):
 
 
 def encode_event(event: Event) -> str:
-    """The time is not in the text: it is the sample's timestamp."""
-    return json.dumps({"event": event.name, **event.details})
+    """The time is not in the text: it is the sample's timestamp. JSON has no NaN, so such details are left out."""
+    details = {key: value for key, value in event.details.items() if isinstance(value, str) or math.isfinite(value)}
+    return json.dumps({"event": event.name, **details})
 
 
 def decode_event(time_s: float, text: str) -> Event:

@@ -13,7 +13,10 @@ from benchmarks.x_server import XServer
 from pylsl import local_clock
 
 from livepupil.outputs.streams import PUPIL_STREAM
+from livepupil.settings import Settings
 from livepupil.signals import CORRECTED, QUALITY, Floats
+from livepupil.sources.files.replay import MATCHES_LIVE, open_replay
+from livepupil.sources.files.xdf import XdfFile
 from tests.daemon.harness import Daemon, EyeSender
 
 RATE_HZ = 1200
@@ -154,6 +157,10 @@ def soak(minutes: float, seed: int) -> Iterator[tuple[bool, str]]:
     with XServer() as screen, tempfile.TemporaryDirectory() as folder:
         tracker = FaultyTracker()
         tracker.paused = True
-        with Daemon("--eye", tracker.name, "--light", "screen", "--record", Path(folder) / "soak.xdf") as daemon:
+        recording = Path(folder) / "soak.xdf"
+        with Daemon("--eye", tracker.name, "--light", "screen", "--record", recording) as daemon:
             tracker.paused = False
             yield from _suffer(Rig(daemon, tracker, screen, seed), minutes)
+        replay = open_replay(XdfFile(recording), Settings())
+        replayed = sum(map(len, replay.rows()))
+        yield replay.notes == [MATCHES_LIVE], f"{replayed} samples were replayed. {' '.join(replay.notes)}"

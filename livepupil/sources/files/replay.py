@@ -17,6 +17,7 @@ from livepupil.signals import COMMANDS, REGIONS, STEP_RATE_HZ, TIME, Event, EyeF
 from livepupil.sources.files.stretches import DaemonStreams, Stretch
 from livepupil.sources.files.xdf import XdfFile, XdfStream
 
+MATCHES_LIVE = "The replay matches the live output."
 _STALE_S = LIGHT_STREAM.channels.index("stale_s")
 _LIGHT_HOLDS_S = 0.2
 _COMMAND_LEAD_S = 2 / STEP_RATE_HZ
@@ -82,7 +83,7 @@ class Replay:
         pipeline = Pipeline(self.settings, self._format)
         try:
             for stretch in self._stretches:
-                pipeline.restore(stretch.start["snapshot"])
+                pipeline.restore(stretch.snapshot)
         except LivepupilError as error:
             self.notes.append(f"{error} Replayed from a cold start, so the values differ from the live ones.")
             return self._from_cold()
@@ -93,15 +94,15 @@ class Replay:
         differing = 0
         for stretch in self._stretches:
             if len(stretch.eye_rows):
-                pipeline.restore(stretch.start["snapshot"])
-                rows = _drive(pipeline, stretch, stretch.commands[stretch.start["waiting_commands"] :])
+                pipeline.restore(stretch.snapshot)
+                rows = _drive(pipeline, stretch, stretch.commands[stretch.waiting_commands :])
                 same = np.isclose(rows[:, 1:], stretch.published, rtol=1e-6, atol=1e-6, equal_nan=True)
                 differing += int(np.count_nonzero(~same.all(axis=1)))
                 yield rows
         self.notes.append(
             f"{differing} of {self.sample_count} samples differ from the live output, where a stream has a gap or ends."
             if differing
-            else "The replay matches the live output."
+            else MATCHES_LIVE
         )
 
     def _from_cold(self) -> Iterator[Floats]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,8 @@ from livepupil.sources.trackers.decoder import Decoder
 @dataclass(frozen=True)
 class Stretch:
     run: str
-    start: ReplayPoint
+    snapshot: dict[str, Any]
+    waiting_commands: int  # the first so many of `commands` are in the snapshot already
     eye_format: EyeFormat
     eye_rows: Floats
     published: Floats  # the channels of `_pupil`, for each eye row
@@ -35,8 +37,7 @@ class DaemonStreams:
     def __init__(self, xdf: XdfFile, state_stream: XdfStream) -> None:
         self._xdf, self.state_stream = xdf, state_stream
         self.name = state_stream.name.removesuffix(streams.STATE_STREAM.suffix)
-        times, texts = self._load(streams.STATE_STREAM)
-        self.states = [streams.decode_state(text) for (text,) in texts]
+        self.states = [streams.decode_state(text) for (text,) in self._load(streams.STATE_STREAM).values]
         self.pupil, self._light = self._load(streams.PUPIL_STREAM), self._load(streams.LIGHT_STREAM)
         times, texts = self._load(streams.EVENTS_STREAM)
         self.events = [
@@ -50,9 +51,8 @@ class DaemonStreams:
         reader_of = cache(lambda index: _RawReader(self._xdf, self._xdf.streams[index], settings))
         for place, (state, start) in enumerate(points):
             later_state, end = points[place + 1] if place + 1 < len(points) else (state, None)
-            (first, first_light_s), (last, last_light_s) = self._position(start, True), (None, np.inf)
-            if end:
-                last, last_light_s = self._position(end, same_run=later_state["run"] == state["run"])
+            first, first_light_s = self._position(start, same_run=True)
+            last, last_light_s = self._position(end, later_state["run"] == state["run"]) if end else (None, np.inf)
             time_s, published = (part[first:last] for part in self.pupil)
             readings = [reader_of(index).read(time_s, [state, later_state]) for index in self._raw_streams(state)]
             found, eye_rows, eye_format = max(readings, key=lambda reading: len(reading[1]))
@@ -60,7 +60,8 @@ class DaemonStreams:
             steps_s = np.array([first_light_s, last_light_s]) + LIGHT_LAG_S + 0.5 / STEP_RATE_HZ
             commands = self._commands[slice(*np.searchsorted(self._command_times, steps_s))]
             lights = Samples(self._light.time_s[light], self._light.values[light])
-            yield Stretch(state["run"], start, eye_format, eye_rows, published[found], lights, commands)
+            snapshot, waiting = dict(start["snapshot"]), int(start["waiting_commands"])
+            yield Stretch(state["run"], snapshot, waiting, eye_format, eye_rows, published[found], lights, commands)
 
     def _position(self, point: ReplayPoint, same_run: bool) -> tuple[int, float]:
         """The index in `_pupil` and the time in `_light` of a state; seen from an earlier run, of its run's start."""
@@ -83,7 +84,10 @@ class DaemonStreams:
         found = [each for each in self._xdf.streams if (each.name, each.host) == (name, self.state_stream.host)]
         if not found:
             raise LivepupilError(self._lacks(name))
-        return self._xdf.load(max(found, key=lambda stream: stream.sample_count), synchronize=False)
+        stream = max(found, key=lambda each: each.sample_count)
+        if stream.channel_count != len(outlet.channels):
+            raise LivepupilError(f"{name} has other channels than this release knows. Replay it with the one that ran.")
+        return self._xdf.load(stream, synchronize=False)
 
     def _lacks(self, what: str) -> str:
         return (
