@@ -1,14 +1,17 @@
-"""Compile the kernels in another process: the compiler never gives back its memory, and a daemon runs all day."""
+"""Load the kernels quickly, and compile them in another process: the compiler never gives back its memory."""
 
 import subprocess
 import sys
 import threading
+from importlib import import_module
 
 from numba.core import event
 
 from livepupil.pipeline.pipeline import Pipeline
 from livepupil.settings import Settings
 from livepupil.signals import EyeFormat
+
+_BLAS = "scipy.linalg.cython_blas"
 
 
 class _NotCached(Exception):
@@ -27,6 +30,14 @@ class _Refusal(event.Listener):
 
     def on_end(self, _: event.Event) -> None:
         """Nothing to do."""
+
+
+def skip_blas_probe() -> None:
+    """Before its first kernel, numba imports all of scipy.linalg to see whether BLAS is there. No kernel uses it."""
+    if _BLAS not in sys.modules:
+        sys.modules[_BLAS] = None  # type: ignore[assignment]  # makes importing it fail
+        import_module("numba.np.arraymath")
+        del sys.modules[_BLAS]
 
 
 def _load_kernels() -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from livepupil.daemon.claims import claim_name
-from livepupil.daemon.compiling import fill_kernel_cache, load_cached_kernels
+from livepupil.daemon.compiling import fill_kernel_cache, load_cached_kernels, skip_blas_probe
 from livepupil.daemon.control import ControlStreams
 from livepupil.daemon.light import NoLight, open_chosen_light
 from livepupil.daemon.person_file import PersonFile
@@ -22,7 +22,6 @@ from livepupil.signals import EyeFormat
 from livepupil.sources.light.live import LiveLight
 from livepupil.sources.trackers.live import Tracker, open_tracker
 
-_FIRST_LIGHTS = 256  # of those that came during the launch
 _GIL_TURN_S = 0.0005  # Python's default lets another thread keep an eye sample waiting for 5 ms
 
 
@@ -56,25 +55,28 @@ def open_parts(wiring: Wiring, settings: Settings) -> Iterator[Parts]:
     if wiring.record and wiring.record.exists():
         raise LivepupilError(f"{wiring.record} exists, and a recording is never overwritten. Choose a new name.")
     sys.setswitchinterval(_GIL_TURN_S)
+    skip_blas_probe()
     with ExitStack() as stack:
         stack.callback(claim_name(wiring.name).release)
         status = stack.enter_context(closing(StatusLine()))
         osc = OscSender(wiring.osc, wiring.name) if wiring.osc else None
         person_file = stack.enter_context(closing(PersonFile(settings.person))) if settings.person else None
-        # These search on threads of their own while the kernels load.
-        tracker = stack.enter_context(closing(open_tracker(wiring.eye, settings)))
-        control = stack.enter_context(closing(ControlStreams(wiring.name)))
         outlets = Outlets(wiring.name)
-        light = stack.enter_context(closing(open_chosen_light(wiring.light, settings)))
+        control = stack.enter_context(closing(ControlStreams(wiring.name)))
+        sources = stack.enter_context(ExitStack())
+        tracker, light = _open_sources(wiring, settings, sources)  # they connect while the kernels load
         if not load_cached_kernels():
             status.notice("Compiling the models. This takes up to a minute, on the first run only.")
-            tracker.close()  # or the daemon would begin with a minute of old samples
+            sources.close()  # or the daemon would begin with a minute of old samples
             fill_kernel_cache()
-            tracker = stack.enter_context(closing(open_tracker(wiring.eye, settings)))
+            tracker, light = _open_sources(wiring, settings, sources)
         pipeline = Pipeline(settings, EyeFormat("mm"), person_file.loaded if person_file else None, keep_steps=True)
-        for newest in light.take()[-_FIRST_LIGHTS:]:
-            pipeline.add_light(newest)
         recorder = stack.enter_context(closing(Recorder(wiring.record))) if wiring.record else None
         if recorder:
             outlets.record(recorder)
         yield Parts(wiring, tracker, light, control, pipeline, outlets, status, person_file, recorder, osc)
+
+
+def _open_sources(wiring: Wiring, settings: Settings, stack: ExitStack) -> tuple[Tracker, LiveLight | NoLight]:
+    tracker = stack.enter_context(closing(open_tracker(wiring.eye, settings)))
+    return tracker, stack.enter_context(closing(open_chosen_light(wiring.light, settings)))

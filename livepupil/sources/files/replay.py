@@ -10,17 +10,17 @@ from livepupil.errors import LivepupilError
 from livepupil.models.person import load_if_present
 from livepupil.outputs.streams import LIGHT_STREAM, STATE_STREAM
 from livepupil.pipeline.hindsight import correct_with_hindsight
+from livepupil.pipeline.offline import process_with_commands
 from livepupil.pipeline.pipeline import Pipeline
 from livepupil.settings import Settings
 from livepupil.settings.display import DisplaySettings
-from livepupil.signals import COMMANDS, REGIONS, STEP_RATE_HZ, TIME, Event, EyeFormat, Floats, Light
+from livepupil.signals import REGIONS, TIME, Event, EyeFormat, Floats, Light
 from livepupil.sources.files.stretches import DaemonStreams, Stretch
 from livepupil.sources.files.xdf import XdfFile, XdfStream
 
 MATCHES_LIVE = "The replay matches the live output."
 _STALE_S = LIGHT_STREAM.channels.index("stale_s")
 _LIGHT_HOLDS_S = 0.2
-_COMMAND_LEAD_S = 2 / STEP_RATE_HZ
 
 
 def is_replayable(xdf: XdfFile) -> bool:
@@ -55,7 +55,6 @@ class Replay:
         if not self.sample_count:
             raise LivepupilError(f"The daemon {daemon.name} had no eye samples in this recording. Choose another file.")
         self._format = self._stretches[0].eye_format
-        self.markers = [(event.time_s, str(event.details["text"])) for event in daemon.events if event.name == "marker"]
         self.events, self.clock = daemon.events, daemon.state_stream  # times are on that stream's clock
         self.notes: list[str] = []
         if left_out := len(daemon.pupil.time_s) - self.sample_count:
@@ -116,8 +115,6 @@ class Replay:
     def _with_hindsight(self) -> Iterator[Floats]:
         """Each person, tracker and run of the daemon is fitted apart."""
         person = load_if_present(self.settings.person)
-        if any(event.name.startswith("baseline_") and event.name in COMMANDS for event in self.events):
-            self.notes.append("Hindsight ignores the baseline commands: `arousal` is against the first good seconds.")
         for (_, eye_format), group in groupby(self._stretches, lambda stretch: (stretch.run, stretch.eye_format)):
             stretches = list(group)
             eye_rows = np.concatenate([stretch.eye_rows for stretch in stretches])
@@ -126,7 +123,9 @@ class Replay:
             for index, rows in enumerate(np.split(eye_rows, np.searchsorted(eye_rows[:, TIME], arrivals_s))):
                 person = None if index else person
                 if len(rows):
-                    yield from correct_with_hindsight(self.settings, eye_format, [rows], _lights(stretches), person)
+                    during = [command for command in commands if rows[0, TIME] <= command.time_s <= rows[-1, TIME]]
+                    lights = _lights(stretches)
+                    yield from correct_with_hindsight(self.settings, eye_format, [rows], lights, person, during)
 
 
 def _merged(recorded: dict, given: Settings) -> tuple[Settings, list[str]]:
@@ -145,14 +144,7 @@ def _merged(recorded: dict, given: Settings) -> tuple[Settings, list[str]]:
 
 def _drive(pipeline: Pipeline, stretch: Stretch, commands: Sequence[Event]) -> Floats:
     pipeline.add_recorded_light(*stretch.light)
-    due_s = [command.time_s - _COMMAND_LEAD_S for command in commands]
-    *before, rest = np.split(stretch.eye_rows, np.searchsorted(stretch.eye_rows[:, TIME], due_s, "right"))
-    outputs = []
-    for eye_rows, time_s, command in zip(before, due_s, commands, strict=True):
-        outputs.append(pipeline.process(eye_rows))
-        pipeline.advance(time_s)  # so that commands do not pile up while the tracker is away
-        pipeline.command(command.name, command.time_s)
-    return np.concatenate([*outputs, pipeline.process(rest)])
+    return process_with_commands(pipeline, stretch.eye_rows, commands)
 
 
 def _lights(stretches: Sequence[Stretch]) -> Iterator[Light]:

@@ -78,7 +78,7 @@ def test_it_is_exact_from_the_first_state(session, tmp_path):
     np.testing.assert_allclose(rows, live_rows(session, rows), rtol=0, atol=1e-9)
     assert np.isfinite(rows[:, AROUSAL]).any()
     assert "matches the live output" in replay.notes[-1]
-    assert [text for _, text in replay.markers] == ["go"]
+    assert [event.details["text"] for event in replay.events if event.name == "marker"] == ["go"]
 
 
 def test_it_is_computed_from_the_raw_samples(session, tmp_path):
