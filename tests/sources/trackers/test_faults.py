@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from pylsl import local_clock
 
-from livepupil.signals import CORRECTED, FEEDBACK_CHANNELS, PUPIL, QUALITY, TIME
+from livepupil.signals import AROUSAL, CORRECTED, FEEDBACK_CHANNELS, PUPIL, QUALITY, TIME
 from tests.daemon.harness import Daemon, EyeSender, LightSender, tobii_values, unique
 from tests.sources.trackers import sender_process
 from tests.sources.trackers.sender_process import true_pupil_mm
@@ -20,11 +20,12 @@ FEEDBACK_QUALITY = 1 + FEEDBACK_CHANNELS.index("quality")
 
 @contextmanager
 def daemon_for(eye_name):
-    with LightSender() as light, Daemon("--eye", eye_name, "--light", f"lsl:{light.name}") as daemon:
+    with LightSender() as light, Daemon("--eye", eye_name, "--light", f"lsl:{light.name}", "--baseline-s", 1) as daemon:
         yield daemon
 
 
 def wait_for_recovery(daemon):
+    daemon.wait_for_event("baseline_ready")
     daemon.wait_for_samples(20, after_s=local_clock(), good=True)
 
 
@@ -37,10 +38,10 @@ def assert_nothing_wrong_was_good(daemon, tolerance_mm):
 
 
 def assert_learning_was_kept(daemon):
-    daemon.next_state()
-    progress = [state["health"]["learning_progress"] for state in daemon.states()]
-    assert progress[-1] > 0
-    assert min(np.diff(progress)) > -0.02
+    """A daemon that had started afresh would have made a second baseline, and had no arousal meanwhile."""
+    (baseline,) = daemon.events("baseline_ready")
+    rows = daemon.wait_for_samples(after_s=baseline.time_s + 0.5, good=True)
+    assert np.isfinite(rows[:, AROUSAL]).all()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot freeze a process with a signal")
