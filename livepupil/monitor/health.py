@@ -55,9 +55,14 @@ def _graded(amount: float, caution: float, bad: float) -> Grade:
     return Grade.BAD if amount > bad else Grade.CAUTION if amount > caution else Grade.GOOD
 
 
+def _receiving(rate_hz: float) -> Finding:
+    """A source that was only just found has no rate yet, nor has light that is sent only when it changes."""
+    return Finding(Grade.GOOD, f"{rate_hz:.0f} Hz" if rate_hz >= 1 else "on")
+
+
 def _tracker(health: Health) -> Finding:
     return {
-        "receiving": Finding(Grade.GOOD, f"{health['eye_rate_hz']:.0f} Hz"),
+        "receiving": _receiving(health["eye_rate_hz"]),
         "waiting": Finding(Grade.BAD, "waiting", "Waiting for the eye tracker."),
         "lost": Finding(Grade.BAD, "lost", "The eye tracker is lost."),
     }[health["tracker"]]
@@ -65,7 +70,7 @@ def _tracker(health: Health) -> Finding:
 
 def _light(health: Health) -> Finding:
     return {
-        "receiving": Finding(Grade.GOOD, f"{health['light_rate_hz']:.0f} Hz"),
+        "receiving": _receiving(health["light_rate_hz"]),
         "none": Finding(Grade.CAUTION, "none", "No light source: nothing is corrected."),
         "waiting": Finding(Grade.BAD, "waiting", "Waiting for the light source."),
         "stale": Finding(Grade.BAD, "stale", "The light source has stopped."),

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import socket
 import sys
@@ -38,7 +39,7 @@ def test_the_window_follows_a_daemon_from_before_its_start_to_after_its_end(show
         for colour in (theme.SKY, theme.ORANGE, theme.GREEN, theme.PINK):
             until(lambda colour=colour: pixels_of(colour, window.traces) > 150)
         assert pixels_of(theme.ORANGE, window.field) > 100
-        assert 100 < float(window.tiles["Tracker"].finding.value.removesuffix(" Hz")) < 140
+        until(lambda: re.fullmatch(r"1[12]\d Hz", window.tiles["Tracker"].finding.value))
         assert window.width() <= 1366 and window.height() <= 768
         check_the_controls(window, daemon)
 
