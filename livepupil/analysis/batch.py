@@ -75,10 +75,13 @@ def work_through(
         progress.advance(task)
         return outcome
 
-    # Threads suffice, since the engine, numpy and the decoder release the GIL; and these do not hold up Ctrl-C.
+    # Threads suffice, since the engine, numpy and the decoder release the GIL. This pool's do not delay an exit.
     total = Outcome[Result]()
     with progress, threadpool_limits(1), ThreadPool(jobs or min(os.cpu_count() or 1, MAX_DEFAULT_JOBS)) as pool:
-        for outcome in pool.imap(work, people):
+        outcomes = pool.map_async(work, people, chunksize=1)
+        while not outcomes.ready():
+            outcomes.wait(0.2)  # an endless wait is deaf to Ctrl-C on Windows, and anywhere once polars is loaded
+        for outcome in outcomes.get():
             total.results |= outcome.results
             total.notes += outcome.notes
             total.failures += outcome.failures

@@ -19,6 +19,7 @@ from livepupil.signals import RING_EDGES_DEG, STEP_RATE_HZ, WEDGES, Floats
 GREY, BLUE, ORANGE, GREEN = "#777777", "#0072B2", "#E69F00", "#009E73"
 DOTS_PER_INCH = 130
 MAX_POINTS = 3000
+MIN_CONTRAST_WEIGHT_S = 0.005  # the data say nothing about the shape of a response with no weight
 
 
 def ladder(scores: dict[str, list[float]]) -> bytes:
@@ -51,13 +52,14 @@ def locked_response(response: locked.LockedResponse) -> bytes:
 
 def response_functions(fits: Sequence[PersonFit]) -> bytes:
     figure, (axes,) = _figure(4.4, 3.4)
-    for fit in fits:
-        dynamics = fit.fitted.dynamics
-        for response, colour, name in ((dynamics.luminance, BLUE, "Luminance"), (dynamics.contrast, GREEN, "Contrast")):
+    dynamics = [fit.fitted.dynamics for fit in fits]
+    luminance = [each.luminance for each in dynamics]
+    contrast = [each.contrast for each in dynamics if each.contrast_weight_s > MIN_CONTRAST_WEIGHT_S]
+    for responses, colour, name in ((luminance, BLUE, "Luminance"), (contrast, GREEN, "Contrast")):
+        for number, response in enumerate(responses):
             curve = gamma_response(*response, DELAY_S)
-            time_s = np.arange(len(curve)) / STEP_RATE_HZ
-            label = name if fit is fits[0] else None
-            axes.plot(time_s, curve / curve.max(), color=colour, alpha=max(len(fits) ** -0.3, 0.2), label=label)
+            time_s, opacity = np.arange(len(curve)) / STEP_RATE_HZ, max(len(fits) ** -0.3, 0.2)
+            axes.plot(time_s, curve / curve.max(), color=colour, alpha=opacity, label=None if number else name)
     axes.set(xlabel="Time since the change (s)", ylabel="Response, scaled to its peak")
     axes.legend(frameon=False)
     return _png(figure)
@@ -70,6 +72,7 @@ def weight_map(weights: Floats) -> bytes:
     rings = np.vstack([np.full(WEDGES, weights[0]), weights[1:].reshape(-1, WEDGES)]).repeat(8, axis=1)
     angles = np.linspace(0, 2 * np.pi, rings.shape[1] + 1)
     mesh = axes.pcolormesh(angles, [0, *RING_EDGES_DEG], rings, cmap="cividis")
+    mesh.set_clim(min(weights.min(), 0.8), max(weights.max(), 1.2))  # so that a flat map looks flat
     axes.set_xticks([])
     axes.set_yticks(RING_EDGES_DEG[2:], [f"{edge:g}°" for edge in RING_EDGES_DEG[2:]], fontsize=8)
     for label in axes.get_yticklabels():
