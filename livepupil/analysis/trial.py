@@ -12,6 +12,7 @@ from livepupil.analysis.statistics import RATE_HZ
 from livepupil.errors import LivepupilError
 from livepupil.models.convolution import RESPONSE_S
 from livepupil.models.steady import lightness
+from livepupil.pipeline.eye_history import GAZE_RANGE
 from livepupil.pipeline.hindsight import Observation, observe
 from livepupil.settings import Settings
 from livepupil.signals import GAZE_X, GAZE_Y, RING_EDGES_DEG, STEP_RATE_HZ, TIME, WEDGES, EyeFormat, Floats, Light
@@ -97,7 +98,8 @@ class _CellMeter:
     """Measures the papers' regions on each frame as it passes on its way to the engine."""
 
     def __init__(self, settings: Settings, eye_rows: Floats) -> None:
-        seen = eye_rows[np.isfinite(eye_rows[:, TIME : GAZE_Y + 1]).all(axis=1), TIME : GAZE_Y + 1]
+        gaze = eye_rows[:, GAZE_X : GAZE_Y + 1]
+        seen = eye_rows[(gaze.clip(*GAZE_RANGE) == gaze).all(axis=1), TIME : GAZE_Y + 1]
         self.has_gaze = bool(len(seen))
         self._gaze = np.ascontiguousarray(seen.T) if self.has_gaze else np.array([[0.0], [0.5], [0.5]])
         self._settings = settings

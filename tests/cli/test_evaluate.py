@@ -56,7 +56,8 @@ def test_a_study_gets_every_rung_and_a_self_contained_page_despite_a_bad_file(tm
     )
     assert max(corrected, published) < raw
     before, after = (report.values("after light", "Brighter", name) for name in ("raw_percent", "corrected_percent"))
-    assert abs(after).max() < -before.min() / 2
+    assert before.min() < -10
+    assert abs(after).max() < -before.min()
     assert {row["person"] for row in report.rows} == {"", "p1", f"'{FORMULA}"}
     assert "is empty" in report.text
     assert "did not work" not in report.text
@@ -83,6 +84,8 @@ def test_arousal_is_easier_to_tell_after_correction_and_users_text_stays_text(tm
         )
         assert corrected > max(raw, light) + 0.1
     assert report.values("after marker", f"'{FORMULA}", "corrected_percent").max() > 5
+    before, after = (report.values("after light", "Brighter", name) for name in ("raw_percent", "corrected_percent"))
+    assert abs(after).max() < -before.min() / 5
     assert "The correction worked" in report.text
     assert MARKUP in report.text
     assert "script" not in report.tags
