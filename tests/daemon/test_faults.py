@@ -58,7 +58,7 @@ def test_paused_then_killed_then_restarted(tmp_path):
     with EyeSender(rate_hz=600) as eye, LightSender(declared_hz=60) as light:
         sources = ["--eye", eye.name, "--light", f"lsl:{light.name}"]
         with Daemon(*sources, "--record", recording, "--baseline-s", 1) as daemon:
-            daemon.wait_for_event("baseline_ready")
+            daemon.wait_for_samples(900, good=True)
             daemon.send("before the pause")
             daemon.wait_for_event("marker")
             resumed_s = pause(daemon, 10)

@@ -31,7 +31,7 @@ def session():
         LightSender() as light,
         Daemon("--eye", eye.name, "--light", f"lsl:{light.name}", "--baseline-s", 1) as daemon,
     ):
-        daemon.wait_for_event("baseline_ready")
+        daemon.wait_for_samples(150, good=True)
         infos = find_streams([eye.name, *(outlet.name(daemon.name) for outlet in streams.OUTLETS)])
         readers = dict(zip(["eye", *(outlet.suffix for outlet in streams.OUTLETS)], map(Reader, infos), strict=True))
         daemon.next_state()
