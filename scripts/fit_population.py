@@ -7,6 +7,7 @@ What is minimised is the error of the live pipeline itself, learning included.
 
 import argparse
 import json
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
@@ -24,7 +25,7 @@ START = {
         "strength": (1.0, 0.1),
         "midpoint": (1.0, 0.4),
         "sustained_gain": (1.0, 0.4),
-        "transient_gain": (7.0, 0.4),
+        "transient_gain": (10.0, 0.4),
         "pamplona_gain": (0.8, 0.3),
         "constriction_s": (0.3, 0.3),
         "dilation_s": (0.7, 0.3),
@@ -37,6 +38,7 @@ START = {
         "sustained_falloff_deg": (10.0, 0.3),
         "flux_share": (0.3, 0.3),
         "habituation": (6.0, 0.4),
+        "smallest_mm": (2.2, 0.1),
         "dark_cd_m2": (0.2, 0.7),
         "contrast_s": (0.25, 0.4),
         "response_peak_s": (0.06, 0.4),
@@ -46,7 +48,6 @@ START = {
         "strength": (0.12, 0.4),
         "midpoint": (0.2, 0.5),
         "sustained_gain": (0.1, 0.5),
-        "transient_gain": (0.15, 0.5),
         "constriction_s": (0.15, 0.5),
         "dilation_s": (0.15, 0.5),
         "slow_share": (0.07, 0.5),
@@ -55,33 +56,37 @@ START = {
     "noise": {
         "sample_sd": (0.015, 0.5),
         "phasic_sd": (0.06, 0.4),
-        "phasic_s": (1.5, 0.4),
         "tonic_sd": (0.05, 0.4),
         "misfit": (0.3, 0.5),
-        "trend_limit": (1.5, 0.3),
         "easing": (0.1, 0.4),
     },
 }
+# The other constants are set from physiology, or so that the simulated games of scripts/games.py come out right.
 FITTED = [(section, name, *start) for section, names in START.items() for name, start in names.items()]
-PRIOR_WEIGHT, NUDGE, ITERATIONS = 0.1, 0.15, 4
-# For each suite: the weights of its errors (whole signal, half-second changes) and when its scored part begins.
-SUITES = {"film": (1.0, 1.5, 5.0), "steps": (1.3, 0.3, 37.5), "flashes": (8.0, 0.0, 450.0)}
+PRIOR_WEIGHT, NUDGE, ITERATIONS = 0.13, 0.15, 4
+# For each suite: the weights of its errors (whole signal, half-second changes, while still learning), and when the
+# scored part begins.
+SUITES = {"film": (1.4, 2.4, 0.0, 5.0), "steps": (1.3, 0.3, 0.4, 37.5), "flashes": (8.0, 0.0, 1.0, 450.0)}
+LEARNING_S = 65.0
 
 
-def errors(case: Case, score: ModuleType) -> tuple[Floats, Floats, float]:
-    """Errors whose squares sum to the share of variance left (whole; in changes), and the share of pulses absorbed."""
+def errors(case: Case, score: ModuleType) -> tuple[Floats, Floats, Floats, float]:
+    """Three sets of errors whose squares each sum to a share of variance left, and the share of pulses absorbed."""
     removed, absorbed = case.removed(), 0.0
     if case.suite != "flashes":  # there the averaging hides absorbed pulses anyway
         size, known = np.nanmedian(case.pupil), np.isfinite(case.pupil) & (case.grid_s > 5)
         moved = case.removed(size * score.pulses(case.eye_rows[:, TIME])) - removed
         absorbed = np.polyfit(size * score.pulses(case.grid_s)[known], moved[known], 1)[0]
-    pupil = np.where(case.grid_s >= SUITES[case.suite][2], case.pupil, np.nan)
-    shares = []
-    for view in (score.flash_average if case.suite == "flashes" else np.asarray, score.change):
+
+    def left(times: np.ndarray, view: Callable[[Floats], Floats]) -> Floats:
+        pupil = np.where(times, case.pupil, np.nan)
         before, after = view(pupil), view(pupil - removed)
         before, after = before[np.isfinite(before)], after[np.isfinite(before)]
-        shares.append((after - after.mean()) / before.std() / np.sqrt(len(before)) / (1 - absorbed))
-    return shares[0], shares[1], absorbed
+        return (after - after.mean()) / before.std() / np.sqrt(len(before)) / min(1 - absorbed, 1)
+
+    scored = case.grid_s >= SUITES[case.suite][-1]
+    whole = left(scored, score.flash_average if case.suite == "flashes" else np.asarray)
+    return whole, left(scored, score.change), left(case.grid_s < LEARNING_S, np.asarray), absorbed
 
 
 def use(point: Floats) -> None:
@@ -93,8 +98,9 @@ def residuals(point: Floats, cases: list[Case], score: ModuleType) -> Floats:
     use(point)
     parts = [PRIOR_WEIGHT * point]
     for case in cases:
-        whole, changes, absorbed = errors(case, score)
-        parts += [SUITES[case.suite][0] * whole, SUITES[case.suite][1] * changes, np.array([2 * absorbed])]
+        *shares, absorbed = errors(case, score)
+        parts += [weight * share for weight, share in zip(SUITES[case.suite][:-1], shares, strict=True)]
+        parts.append(np.array([4 * absorbed]))
     return np.concatenate(parts)
 
 
@@ -110,12 +116,10 @@ def fit(cases: list[Case], score: ModuleType) -> Floats:
     return point
 
 
-def report(title: str, rows: list[tuple[Case, tuple[Floats, Floats, float]]]) -> None:
-    print(f"{title}: variance left (whole signal, half-second changes), share of pulses absorbed")
+def report(title: str, rows: list[tuple[Case, tuple[Floats, Floats, Floats, float]]]) -> None:
+    print(f"{title}: variance left (whole signal, half-second changes, first minute), share of pulses absorbed")
     for suite in SUITES:
-        figures = [
-            (whole @ whole, changes @ changes, lost) for case, (whole, changes, lost) in rows if case.suite == suite
-        ]
+        figures = [[*(e @ e for e in shares), abs(lost)] for case, (*shares, lost) in rows if case.suite == suite]
         print(f"  {suite:8}", *(f"{mean:.4f}" for mean in np.mean(figures, axis=0)), flush=True)
 
 

@@ -16,7 +16,7 @@ from livepupil.models.population import SPREADS, VALUES
 from livepupil.signals import REGIONS, STEP_RATE_HZ, Floats
 
 STEP_S = 1 / STEP_RATE_HZ
-SMALLEST_MM, RANGE_MM = 2.0, 6.0
+LARGEST_MM = 8.0
 RESPONSE_N = 1.8
 PAMPLONA_LOOP_S = 0.25
 
@@ -30,7 +30,8 @@ ELAPSED_S, ESCAPED, ADAPTED, SLOW, IRIS, IRIS_WITHOUT_CONTRAST = range(MEMORIES)
 
 MIDPOINT, SUSTAINED_GAIN, TRANSIENT_GAIN, PAMPLONA_GAIN, CONSTRICTION_S, DILATION_S, SLOW_SHARE = range(2, 9)
 ROOM, ADAPTATION, SLOW_DILATION_S, FLUX_SHARE, CENTRE_SHARE = range(9, 14)
-SLOW_CONSTRICTION_S, ESCAPE, ESCAPE_S, ADAPTATION_S = range(14, 18)
+SLOW_CONSTRICTION_S, ESCAPE, ESCAPE_S, ADAPTATION_S, TRANSIENT_CEILING, SMALLEST_MM = range(14, 20)
+FIXED = ("slow_constriction_s", "escape", "escape_s", "adaptation_s", "transient_ceiling", "smallest_mm")
 
 RETINA = np.dtype(
     [
@@ -87,7 +88,7 @@ def prepare(retina: Record) -> list[Parameter]:
         within("slow_dilation_s", 1, 30).in_logarithms(),
         within("flux_share", 0, 1),
         within("centre_share", 0, 1),
-        *(Parameter(name, VALUES[name]) for name in ("slow_constriction_s", "escape", "escape_s", "adaptation_s")),
+        *(Parameter(name, VALUES[name]) for name in FIXED),
     ]
 
 
@@ -153,17 +154,22 @@ def move(retina: Record, values: Floats, history: Floats, newest: int, settled: 
     drive = values[MIDPOINT] + values[SUSTAINED_GAIN] * (light + values[SLOW_SHARE] * (memory[SLOW] - light))
     drive += values[PAMPLONA_GAIN] * delayed(history[DELAY_EQUATION], newest, steps_ago)
     transient = values[TRANSIENT_GAIN] * delayed(history[CONTRAST], newest, steps_ago)
+    transient /= 1 + transient / values[TRANSIENT_CEILING]
     for iris, total in ((IRIS, drive + transient), (IRIS_WITHOUT_CONTRAST, drive)):
         memory[iris] = _lag(memory[iris], _constriction(total), values[CONSTRICTION_S], values[DILATION_S], settled)
 
 
 @kernel
+def _diameter_mm(values: Floats, constriction: float) -> float:
+    return LARGEST_MM - (LARGEST_MM - values[SMALLEST_MM]) * min(constriction, 1.1)
+
+
+@kernel
 def reference_mm(values: Floats) -> float:
-    return SMALLEST_MM + RANGE_MM * (1 - _constriction(values[MIDPOINT]))
+    return _diameter_mm(values, _constriction(values[MIDPOINT]))
 
 
 @kernel
 def respond(values: Floats, constriction: float) -> float:
     """The log diameter relative to the reference."""
-    diameter_mm = SMALLEST_MM + RANGE_MM * max(1 - constriction, -0.1)
-    return values[STRENGTH] * math.log(diameter_mm / reference_mm(values))
+    return values[STRENGTH] * math.log(_diameter_mm(values, constriction) / reference_mm(values))

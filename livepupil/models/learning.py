@@ -11,9 +11,10 @@ import numpy as np
 from livepupil.compiled import Record, kernel
 from livepupil.models import population
 from livepupil.models.parameters import MAX_LEARNED, Parameter
-from livepupil.signals import Floats
+from livepupil.signals import STEP_RATE_HZ, Floats
 
 UPDATE_S = 0.1
+UPDATE_STEPS = round(UPDATE_S * STEP_RATE_HZ)
 # After the parameters: the log diameter under the reference light, then arousal at three time scales.
 SIZE, DRIFT, TONIC, PHASIC = range(MAX_LEARNED, MAX_LEARNED + 4)
 STATES = PHASIC + 1
@@ -30,6 +31,7 @@ LEARNER = np.dtype(
         ("first_mean", "f8", (MAX_LEARNED,)),  # what was known of this person at the start
         ("first_covariance", "f8", (MAX_LEARNED, MAX_LEARNED)),
         ("trend", "f8", (2, MAX_LEARNED)),  # of each parameter's recent corrections: their sum, and its variance
+        ("constricting", "f8"),  # by how much, as predicted for the present update
         ("mean", "f8", (STATES,)),
         ("covariance", "f8", (STATES, STATES)),
     ],
@@ -101,6 +103,7 @@ def wait(learner: Record, predicted_change: float) -> None:
     _relax(learner, PHASIC, noise.phasic_s, noise.phasic_sd)
     _relax(learner, TONIC, noise.tonic_s, noise.tonic_sd)
     covariance[PHASIC, PHASIC] += (noise.misfit * predicted_change) ** 2  # no two responses to a light are alike
+    learner.constricting = max(-predicted_change, 0.0)
     covariance[DRIFT, DRIFT] += noise.drift_sd_per_minute**2 * UPDATE_S / 60
     for parameter in range(MAX_LEARNED):
         # People change, but doubt never outgrows the population's spread, however long the light stays still.
@@ -137,7 +140,10 @@ def learn(learner: Record, slopes: Floats, observed: float) -> None:
 
     # Surprise past a limit is put down to arousal. The limit for dilations is low: in games flashes excite, and
     # the flashes that did not, whose pupils are the smallest, show the light response best.
-    limit = noise.dilation_limit if surprise > 0 else noise.constriction_limit
+    # Arousal is too slow, though, to explain a quick constriction that falls short.
+    limit = noise.constriction_limit
+    if surprise > 0:
+        limit = min(noise.dilation_limit + (learner.constricting / noise.quick_constriction) ** 2, limit)
     excess = max(abs(surprise) * math.sqrt(variance) / limit - variance, 0.0)
     covariance[PHASIC, PHASIC] += excess
     gains[PHASIC] += excess

@@ -11,7 +11,7 @@ LIGHT_LAG_S = 0.1
 # Every model's parameters start with these two, and those that are learned come before those that are not.
 LATENCY, STRENGTH = 0, 1
 MAX_LEARNED = 14
-MAX_PARAMETERS = 18
+MAX_PARAMETERS = 20
 
 
 class Parameter(NamedTuple):

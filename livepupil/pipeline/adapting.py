@@ -7,13 +7,11 @@ import numpy as np
 from livepupil.arousal import baseline
 from livepupil.compiled import Record, kernel
 from livepupil.models import learning, mismatch, predictor
-from livepupil.models.learning import SIZE, UPDATE_S
+from livepupil.models.learning import SIZE, UPDATE_S, UPDATE_STEPS
 from livepupil.models.parameters import MAX_LEARNED, STRENGTH
 from livepupil.pipeline.control import announce
 from livepupil.pipeline.state import BASELINE_READY, LIGHT_MATCH, LIGHT_MISMATCH, PENDING_UPDATES
-from livepupil.signals import STEP_RATE_HZ
 
-UPDATE_STEPS = round(UPDATE_S * STEP_RATE_HZ)
 # Even a frozen model has to find out how large this pupil is.
 SIZING_UPDATES = 100
 # At first the pupil is still answering light that came before the start.
@@ -41,7 +39,7 @@ def expect(state: Record, response: float) -> None:
 
 
 @kernel
-def _learn(state: Record, pending: Record, residual: float) -> None:
+def _learn(state: Record, pending: Record, residual: float, predicted_change: float) -> None:
     learner = state.learner
     if state.size_updates == 0:
         known = not math.isnan(state.size_prior[0])
@@ -58,7 +56,9 @@ def _learn(state: Record, pending: Record, residual: float) -> None:
     for index in range(SIZE if state.frozen else 0, SIZE + 1):
         state.model[index] += learner.noise.easing * (learner.mean[index] - state.model[index])
     predictor.use_values(state.predictor, state.model)
-    state.learned_s += 0.0 if state.frozen else UPDATE_S
+    if not state.frozen:
+        state.learned_s += UPDATE_S
+        state.light_learned += predicted_change**2
 
 
 @kernel
@@ -89,6 +89,6 @@ def adapt(state: Record, step: int, time_s: float) -> None:
         state.model[STRENGTH] *= 1 - state.learner.noise.easing
         predictor.use_values(state.predictor, state.model)
     elif usable:
-        _learn(state, pending, residual)
+        _learn(state, pending, residual, pending.response - before.response)
     if usable:
         _extend_baseline(state, pending, time_s)

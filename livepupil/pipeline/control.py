@@ -43,7 +43,8 @@ def _forget_person(state: Record) -> None:
     mismatch.reset(state.mismatch)
     state.frozen = False
     state.size_prior[0] = math.nan
-    state.learned_s, state.quality.warm_up_s = 0.0, WARM_UP_S
+    state.learned_s = state.light_learned = 0.0
+    state.quality.warm_up_s = WARM_UP_S
 
 
 @kernel

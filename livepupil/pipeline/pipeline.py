@@ -139,11 +139,13 @@ class Pipeline:
         return float(self.state["newest_eye_s"])
 
     @property
+    def parameter_names(self) -> list[str]:
+        return [parameter.name for parameter in self._parameters]
+
+    @property
     def learning_progress(self) -> float:
-        """From 0 to 1: how much of the doubt about the overall strength and latency of the response has gone."""
-        learner = self.state["learner"]
-        left = np.diag(learner["covariance"])[:2] / learner["spread"][:2] ** 2
-        return float(np.clip(1 - left.mean(), 0, 1))
+        """From 0 to 1, by how much response to light there has been to learn from. Steady light teaches nothing."""
+        return -math.expm1(-self.state["light_learned"] / setup.LIGHT_IN_A_MINUTE_OF_PLAY)
 
     def person(self) -> Person:
         """What is known about the person. What a light that does not fit has taught is left out."""

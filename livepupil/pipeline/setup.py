@@ -19,6 +19,7 @@ from livepupil.settings import Settings
 from livepupil.signals import REGIONS, EyeFormat
 
 SIZE_SD_BETWEEN_DAYS = 0.08
+LIGHT_IN_A_MINUTE_OF_PLAY = 0.15
 # A day's parameters differ from the last day's by this share of their variance between people.
 VARIANCE_BETWEEN_DAYS = 0.05
 
@@ -74,6 +75,7 @@ def use_person(state: Record, settings: Settings, parameters: list[Parameter], p
     unlearn(learner)
     state["model"][:MAX_LEARNED] = learner["first_mean"]
     state["learned_s"] = person.learned_s
+    state["light_learned"] = LIGHT_IN_A_MINUTE_OF_PLAY * person.learned_s / 60
     if person.learned_s >= WARM_UP_S:
         state["quality"]["warm_up_s"] = KNOWN_PERSON_WARM_UP_S
     use_values(state["predictor"], state["model"])

@@ -74,6 +74,7 @@ STATE = np.dtype(
         ("expected_log_size", "f8"),  # stands in until a pupil has been seen
         ("size_updates", "i8"),
         ("learned_s", "f8"),
+        ("light_learned", "f8"),  # the squared changes of log diameter that have been learned from
         ("pupil_s", "f8"),
         ("quality", QUALITY),
         ("baseline", BASELINE),

@@ -5,10 +5,9 @@ import math
 from livepupil.arousal import baseline, dilations, feedback
 from livepupil.compiled import Record, kernel
 from livepupil.models import predictor
-from livepupil.models.learning import SIZE
+from livepupil.models.learning import SIZE, UPDATE_STEPS
 from livepupil.models.parameters import LIGHT_LAG_S
 from livepupil.pipeline import adapting, eye_history, quality, seeing
-from livepupil.pipeline.adapting import UPDATE_STEPS
 from livepupil.pipeline.control import announce, obey
 from livepupil.pipeline.eye_history import SETTLED_STEPS, TRAIL_STEPS
 from livepupil.pipeline.state import DILATION, OUTLOOK_STEPS
