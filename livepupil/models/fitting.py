@@ -96,4 +96,4 @@ def fit_parameters(fresh_predictor: Record, learner: Record, traces: Sequence[Tr
         step[movable] = DAMPING * np.linalg.solve(information[np.ix_(movable, movable)], pull[movable])
         step /= max(1, abs(step / spread).max() / MAX_STEP_SPREADS)
         values[free] = np.clip(values[free] + step, lowest, highest)
-    return values[free], np.linalg.inv(information)
+    return values[free], np.linalg.inv(information).astype(float)

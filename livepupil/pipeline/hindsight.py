@@ -112,7 +112,7 @@ def _trace(observation: Observation) -> Trace:
     updates = np.arange(len(pupil))
     known_for = updates - np.maximum.accumulate(np.where(stale, updates, 0))
     usable = np.where(known_for >= SETTLING_UPDATES, pupil, np.nan)
-    return Trace(observation.light[first:], np.diff(gaze, axis=0, prepend=gaze[:1]).any(axis=1), usable)
+    return Trace(observation.light[first:], abs(np.diff(gaze, axis=0, prepend=gaze[:1])).sum(axis=1) > 0, usable)
 
 
 def _fit(settings: Settings, observations: Sequence[Observation], known: Person | None) -> Person:

@@ -47,10 +47,8 @@ class LightQueue:
             count = head + int(np.searchsorted(self.info[head:count, TIME], time_s[0]))
         if count + len(values) > len(self.values):
             spare = max(count - head, len(values), 64)
-            self.info, self.values = (
-                np.concatenate([rows[head:count], np.empty((spare, rows.shape[1]), rows.dtype)])
-                for rows in (self.info, self.values)
-            )
+            self.info = np.pad(self.info[head:count], ((0, spare), (0, 0)))
+            self.values = np.pad(self.values[head:count], ((0, spare), (0, 0)))
             head, count = 0, count - head
         end = count + len(values)
         self.values[count:end] = values
