@@ -16,10 +16,11 @@ _DXCAM_OUTPUT = re.compile(r"Device\[(\d+)\] Output\[(\d+)\]: Res:\((\d+), (\d+)
 
 
 class MssGrabber:
-    """Any rectangle on any system. On Windows it cannot see a game in exclusive fullscreen."""
+    """Any rectangle on any system. On Windows a game in exclusive fullscreen looks black, as `blind_spot` explains."""
 
-    def __init__(self, box: Box, warning: str = "") -> None:
-        self.details = {"backend": "mss", "area": str(box)} | ({"message": warning} if warning else {})
+    def __init__(self, box: Box, blind_spot: str = "") -> None:
+        self.details = {"backend": "mss", "area": str(box)} | ({"message": blind_spot} if blind_spot else {})
+        self.blind_spot = blind_spot
         self._box = box._asdict()
         self._mss = open_desktop()
 
@@ -59,6 +60,8 @@ class SharedMemoryGrabber(MssGrabber):
 
 class DuplicationGrabber:
     """A whole monitor through Windows' Desktop Duplication, which sees exclusive fullscreen."""
+
+    blind_spot = ""
 
     def __init__(self, monitor: Box) -> None:
         import dxcam

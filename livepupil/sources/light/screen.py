@@ -14,6 +14,7 @@ from livepupil.settings import Settings
 from livepupil.sources.light.desktop import Box, list_monitors, monitor_choices
 from livepupil.sources.light.feed import Feed, event_now, one_frame
 from livepupil.sources.light.grabbers import open_grabber
+from livepupil.sources.light.watch import is_black
 
 LOCATE_EVERY_S = 1.0
 
@@ -41,7 +42,12 @@ def capture(locate: Callable[[list[Box]], Box], settings: Settings) -> Feed:
             for number, time_s in enumerate(_ticks(rate_hz), 1):
                 if (frame := grabber.grab()) is not None:
                     grid = meter.measure(frame)
-                yield None if grid is None else one_frame(time_s, grid, box.width / box.height, rate_hz)
+                if grid is None:
+                    yield None
+                elif grabber.blind_spot and is_black(grid, settings):
+                    yield event_now("light_lost", message=f"The captured picture is all black. {grabber.blind_spot}")
+                else:
+                    yield one_frame(time_s, grid, box.width / box.height, rate_hz)
                 if number % round(LOCATE_EVERY_S * rate_hz) == 0:
                     monitors = list_monitors()
                     if (box := locate(monitors)) != grabbed:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from livepupil.settings import Settings
-from livepupil.signals import Event, Light
+from livepupil.signals import Event, Light, Luminances
 
 PATIENCE_S = 2.0
 LOOK_EVERY_S = 0.2
@@ -17,13 +17,16 @@ ADVICE = {
 }
 
 
+def is_black(grid: Luminances, settings: Settings) -> bool:
+    return bool(grid.max() <= settings.black + BLACK_SHARE_OF_WHITE * (settings.white - settings.black))
+
+
 class PictureWatch:
     """Reports a picture that stays black or clipped, and its return to normal."""
 
     def __init__(self, settings: Settings) -> None:
-        span = settings.white - settings.black
-        self._black_below = settings.black + BLACK_SHARE_OF_WHITE * span
-        self._clipped_above = settings.black + CLIPPED_SHARE_OF_WHITE * span
+        self._settings = settings
+        self._clipped_above = settings.black + CLIPPED_SHARE_OF_WHITE * (settings.white - settings.black)
         self.restart()
 
     def restart(self) -> None:
@@ -37,7 +40,7 @@ class PictureWatch:
         self._looked_s = time_s
         clipped = float(np.mean(grid >= self._clipped_above))
         seen = "light_clipped" if clipped >= CLIPPED_SHARE_OF_CELLS else "light_normal"
-        if grid.max() <= self._black_below:
+        if is_black(grid, self._settings):
             seen = "light_black"
         if seen != self._seen:
             self._seen, self._since_s = seen, time_s

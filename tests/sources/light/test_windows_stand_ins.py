@@ -10,7 +10,7 @@ import pytest
 from livepupil.sources.light import grabbers
 from livepupil.sources.light.desktop import Box
 from livepupil.sources.light.window_win32 import Win32Windows
-from tests.sources.light.watching import Watched, window
+from tests.sources.light.watching import BLACK, Watched, window
 
 LISTING = """Device[0] Output[0]: Res:(2560, 1440) Rot:0 Primary:False
 Device[0] Output[1]: Res:(1920, 1080) Rot:0 Primary:True
@@ -76,6 +76,17 @@ def test_mss_takes_over_where_duplication_fails(monkeypatch, xvfb):
         assert screen.light().cd_m2.mean() == pytest.approx(44, rel=0.01)
         assert screen.source.describe()["backend"] == "mss"
         screen.problem("two GPUs")
+
+
+def test_without_duplication_a_black_picture_is_unknown_light(monkeypatch, xvfb):
+    Dxcam(monkeypatch, failure=OSError("unsupported"))
+    with window("desktop", 0, 0, 1280, 720), Watched("screen") as screen:
+        screen.event("light_found")
+        with window("unseen game", 0, 0, 1280, 720, BLACK):
+            assert "all black" in screen.event("light_lost").details["message"]
+            assert np.isnan(screen.poll().lights[-1].cd_m2).all()
+        screen.event("light_found")
+        assert not any(light.cd_m2.max() < 1 for light in screen.lights)
 
 
 def test_windows_are_listed_and_placed_through_user32(monkeypatch):
