@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
+from livepupil.cli.options import Local
 from livepupil.errors import LivepupilError
-from livepupil.lsl.local import confine_to_this_computer
 
 
 def bridge(
     tracker: Annotated[str, typer.Argument(help="tobii; or, if there are several, tobii:SERIAL or tobii:ADDRESS.")],
     name: Annotated[str, typer.Option(help="Name of the stream.")] = "TobiiSDK",
-    local: Annotated[bool, typer.Option("--local", help="Keep LSL discovery on this computer.")] = False,
+    local: Local = False,
 ) -> None:
     """Publish a Tobii screen tracker on LSL, through Tobii's SDK (Python 3.10 only)."""
     vendor, _, which = tracker.partition(":")
@@ -19,8 +19,6 @@ def bridge(
         raise LivepupilError(f"There is no bridge for {vendor!r}. Give tobii, or use the tracker's own LSL app.")
     if not name.strip():
         raise LivepupilError("--name is empty. Give the stream a name.")
-    if local:
-        confine_to_this_computer()
     from livepupil.daemon.stopping import StopRequest
     from livepupil.sources.trackers.bridge import publish_tobii
 

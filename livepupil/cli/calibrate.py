@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from livepupil.cli.options import with_settings
+from livepupil.cli.options import Local, with_settings
 from livepupil.errors import LivepupilError
-from livepupil.lsl.local import confine_to_this_computer
 from livepupil.settings import Settings
 
 
@@ -16,13 +15,11 @@ def calibrate(
     eye: Annotated[str | None, typer.Option(help="The tracker's stream; by default this computer's only one.")] = None,
     screen: Annotated[int, typer.Option(min=1, help="The screen that the participant watches.")] = 1,
     seconds: Annotated[int, typer.Option(min=15, max=60, help="Less is quicker, and less exact.")] = 60,
-    local: Annotated[bool, typer.Option("--local", help="Keep LSL discovery on this computer.")] = False,
+    local: Local = False,
 ) -> None:
     """Show a minute of greys and patches, and save this person's light response to the file named by --person."""
     if settings.person is None:
         raise LivepupilError("Say where to save the result, such as: livepupil calibrate --person p01.json")
-    if local:
-        confine_to_this_computer()
     from livepupil.calibration.session import calibrate_into
 
     print(calibrate_into(settings.person.resolve(), eye, screen, seconds, settings))

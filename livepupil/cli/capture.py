@@ -4,9 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from livepupil.cli.options import with_settings
+from livepupil.cli.options import Local, with_settings
 from livepupil.daemon.stopping import stop_at_once_on_ctrl_c
-from livepupil.lsl.local import confine_to_this_computer
 from livepupil.settings import Settings
 from livepupil.settings.display import DisplaySettings
 
@@ -18,12 +17,10 @@ def capture(
     settings: Settings,
     light: Annotated[str | None, Option(help=_LIGHT_HELP)] = None,
     name: Annotated[str, Option(help="The stream's name.")] = "livepupil_capture",
-    local: Annotated[bool, Option("--local", help="Answer searches from this computer only.")] = False,
+    local: Local = False,
 ) -> None:
     """Publish the display as a 64x36 luminance grid on LSL, for `run --light lsl:NAME@HOST` on another computer."""
     stop_at_once_on_ctrl_c()
-    if local:
-        confine_to_this_computer()
     from livepupil.daemon.capture import publish_until_stopped
 
     publish_until_stopped(light, name, settings)

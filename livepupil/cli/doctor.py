@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from livepupil.cli.options import with_settings
+from livepupil.cli.options import Local, with_settings
 from livepupil.errors import LivepupilError
-from livepupil.lsl.local import confine_to_this_computer
 from livepupil.settings import Settings
 from livepupil.settings.display import DisplaySettings
 from livepupil.settings.tracker import TrackerSettings
@@ -21,13 +20,11 @@ def doctor(
     light: Annotated[str | None, Option(help="The light source to try, as for `run`.")] = None,
     picture: Annotated[Path | None, Option(help="Save what the light source shows to this new PNG file.")] = None,
     seconds: Annotated[float, Option(min=0.5, max=60, help="How long to listen to the streams.")] = 2.0,
-    local: Annotated[bool, Option("--local", help="Look for streams on this computer only.")] = False,
+    local: Local = False,
 ) -> None:
     """List the LSL streams, try the tracker and the light source, and say what to mend. Exits with 1 if anything."""
     if picture and (picture.exists() or picture.suffix.lower() != ".png"):
         raise LivepupilError(f"Cannot save the picture as {picture}. Give the name of a new file that ends in .png.")
-    if local:
-        confine_to_this_computer()
     from livepupil.doctor.report import report
 
     if not report(eye, light, picture, seconds, settings):

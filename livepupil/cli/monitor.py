@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from livepupil.cli.options import with_settings
+from livepupil.cli.options import Local, with_settings
 from livepupil.cli.recording_options import EyeStream, LightSource, Video, VideoStart
 from livepupil.errors import LivepupilError
-from livepupil.lsl.local import confine_to_this_computer
 from livepupil.settings import Settings
 
 
@@ -19,7 +18,7 @@ def monitor(
     name: Annotated[
         str | None, typer.Option(help="The daemon: NAME or NAME@HOST. By default, one on this computer.")
     ] = None,
-    local: Annotated[bool, typer.Option("--local", help="Keep LSL discovery on this computer.")] = False,
+    local: Local = False,
     video: Video = None,
     light: LightSource = None,
     video_start: VideoStart = None,
@@ -28,8 +27,6 @@ def monitor(
     """Watch a running daemon, or review a recording."""
     if file is None and (video or light or video_start or eye or settings.model_fields_set):
         raise LivepupilError("Live, the monitor takes only --name and --local. Give a FILE, or give these to `run`.")
-    if local:
-        confine_to_this_computer()
     from livepupil.monitor.application import run_until_closed, start_qt
 
     start_qt()

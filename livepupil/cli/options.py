@@ -1,4 +1,4 @@
-"""Turn the settings schema into command-line flags."""
+"""The flags that commands share: `--local`, and those made from the settings schema."""
 
 import inspect
 from collections.abc import Callable
@@ -8,10 +8,23 @@ from typing import Annotated, Any
 
 import typer
 
+from livepupil.lsl.local import confine_to_this_computer
 from livepupil.settings import Settings
 from livepupil.settings.base import SettingsGroup
 
 Command = Callable[..., None]
+
+
+def _confine_if_asked(asked: bool) -> bool:
+    if asked:
+        confine_to_this_computer()
+    return asked
+
+
+# It takes effect as it is parsed, before the command can open LSL.
+Local = Annotated[
+    bool, typer.Option("--local", callback=_confine_if_asked, help="Keep LSL discovery on this computer.")
+]
 
 
 def _option(name: str, annotation: Any, description: str | None, default: Any, panel: str) -> inspect.Parameter:

@@ -6,9 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from livepupil.cli.options import with_settings
+from livepupil.cli.options import Local, with_settings
 from livepupil.daemon.stopping import stop_at_once_on_ctrl_c
-from livepupil.lsl.local import confine_to_this_computer
 from livepupil.settings import Settings
 
 _EYE_HELP = "The tracker's stream: NAME, NAME@HOST, a source_id, or tobii-sdk. By default, this computer's only one."
@@ -21,7 +20,7 @@ def run(
     eye: Annotated[str | None, Option(help=_EYE_HELP)] = None,
     light: Annotated[str | None, Option(help=_LIGHT_HELP)] = None,
     name: Annotated[str, Option(help="What the outlets' names begin with.")] = "livepupil",
-    local: Annotated[bool, Option("--local", help="Look for streams on this computer only.")] = False,
+    local: Local = False,
     record: Annotated[Path | None, Option(help="Record the tracker and the outlets to this new XDF file.")] = None,
     monitor: Annotated[bool, Option("--monitor", help="Open the monitor window.")] = False,
     osc: Annotated[str | None, Option(help="Also send feedback over OSC: PORT on this computer, or HOST:PORT.")] = None,
@@ -29,8 +28,6 @@ def run(
     """Correct a live eye tracker for light, and publish pupil and arousal on LSL until Ctrl-C."""
     stop_at_once_on_ctrl_c()
     gc.disable()  # until the loop starts: collecting takes a fifth of the launch, and finds next to nothing
-    if local:
-        confine_to_this_computer()
     from livepupil.lsl.discovery import visible_streams
 
     visible_streams.start_ahead()  # while numba is imported

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from livepupil.lsl.local import confine_to_this_computer
+from livepupil.cli.options import Local
 
 
 def simulate(
@@ -14,11 +14,9 @@ def simulate(
     rate: Annotated[int, typer.Option(min=20, max=2000, help="Eye samples a second.")] = 120,
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives another participant and scene.")] = 0,
     seconds: Annotated[int | None, typer.Option(min=1, help="Stop after this long.", show_default="never")] = None,
-    local: Annotated[bool, typer.Option("--local", help="Keep LSL discovery on this computer.")] = False,
+    local: Local = False,
 ) -> None:
     """Publish a simulated participant, the scene they see and their true arousal, to test your own set-up."""
-    if local:
-        confine_to_this_computer()
     from livepupil.daemon.stopping import StopRequest
     from livepupil.simulation.broadcast import Broadcast
 
