@@ -40,7 +40,7 @@ def skip_blas_probe() -> None:
         del sys.modules[_BLAS]
 
 
-def _load_kernels() -> None:
+def load_kernels() -> None:
     Pipeline(Settings(), EyeFormat("mm"))
 
 
@@ -48,7 +48,7 @@ def load_cached_kernels() -> bool:
     """False if they have yet to be compiled."""
     try:
         with event.install_listener("numba:compile", _Refusal()):
-            _load_kernels()
+            load_kernels()
     except _NotCached:
         return False
     return True
@@ -56,8 +56,4 @@ def load_cached_kernels() -> bool:
 
 def fill_kernel_cache() -> None:
     """If this fails, the kernels are compiled here when they are needed, and that reports the fault."""
-    subprocess.run([sys.executable, "-m", __name__], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-
-
-if __name__ == "__main__":
-    _load_kernels()
+    subprocess.run([sys.executable, "-m", "livepupil.daemon.compiler_process"], capture_output=True)

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +23,8 @@ from livepupil.settings import Settings
 from livepupil.signals import FEEDBACK_CHANNELS, LIGHT_CHANNELS
 from livepupil.sources.files.replay import open_replay
 from livepupil.sources.files.xdf import XdfFile
-from tests.daemon.harness import Daemon, EyeSender, LightSender, blinking_lamp
-from tests.support import ROOT, assert_refused, livepupil, require
+from tests.daemon.harness import Daemon, EyeSender, LightSender, blinking_lamp, unique
+from tests.support import LIVEPUPIL, ROOT, assert_refused, livepupil, require, wait_until
 
 FEEDBACK_QUALITY, AGE = (1 + FEEDBACK_CHANNELS.index(name) for name in ("quality", "age_s"))
 STALE = 1 + LIGHT_CHANNELS.index("stale_s")
@@ -85,6 +86,22 @@ def test_paused_then_killed_then_restarted(tmp_path):
     assert rows[-1, 0] > killed_s - 1
     both = rows[(rows[:, 0] >= live[0, 0]) & (rows[:, 0] <= live[-1, 0])]
     np.testing.assert_allclose(both[:-30], live[: len(both) - 30], rtol=0, atol=1e-9)
+
+
+@posix_only
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_a_first_launch_stops_its_compiler(tmp_path, stop):
+    command = [*LIVEPUPIL, "run", "--name", unique("daemon"), "--eye", "absent", "--light", "none"]
+    with psutil.Popen(command, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, stderr=subprocess.PIPE) as daemon:
+        try:
+            assert b"Compiling" in daemon.stderr.readline()
+            (compiler,) = wait_until(daemon.children)
+        finally:
+            daemon.send_signal(stop)
+        assert b"Traceback" not in daemon.stderr.read()
+    with suppress(psutil.NoSuchProcess):
+        wait_until(lambda: compiler.status() == psutil.STATUS_ZOMBIE)
+    assert not list(tmp_path.rglob("stepping*.nbc"))
 
 
 @posix_only
