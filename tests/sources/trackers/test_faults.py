@@ -80,9 +80,9 @@ def freeze_and_thaw(daemon, sender):
 class FaultySender(EyeSender):
     """`spoil(times, values)` gives the chunks to push in place of a sound one."""
 
-    def __init__(self):
+    def __init__(self, name):
         self.mend()
-        super().__init__(values=lambda time_s: tobii_values(true_pupil_mm(time_s)))
+        super().__init__(name, values=lambda time_s: tobii_values(true_pupil_mm(time_s)))
 
     def mend(self):
         self.spoil = lambda time_s, values: [(time_s, values)]
@@ -94,7 +94,8 @@ class FaultySender(EyeSender):
 
 @pytest.fixture
 def faulty():
-    with FaultySender() as eye, daemon_for(eye.name) as daemon:
+    name = unique("eye")
+    with daemon_for(name) as daemon, FaultySender(name) as eye:  # in this order, so that every event is read
         wait_for_recovery(daemon)
         yield eye, daemon
 
