@@ -11,11 +11,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from livepupil.analysis.assessment import CORRECTED, LIGHT_TARGETS, PUBLISHED, RAW, assess, correct_opened
-from livepupil.analysis.batch import work_through
-from livepupil.analysis.evaluation import combine
-from livepupil.analysis.probe import ProbeScore
-from livepupil.analysis.study import Given, Source, find_people
+from livepupil.analysis.evaluate.assessment import CORRECTED, LIGHT_TARGETS, PUBLISHED, RAW, assess, correct_opened
+from livepupil.analysis.evaluate.pooling import combine
+from livepupil.analysis.evaluate.probe import ProbeScore
+from livepupil.analysis.study.batch import work_through
+from livepupil.analysis.study.layout import Given, Source, find_people
 from livepupil.settings import Settings
 
 FILM_SETTINGS = Settings(screen_width_cm=145, distance_cm=75, white=212, black=0)

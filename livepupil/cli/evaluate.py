@@ -40,13 +40,13 @@ def evaluate(
     name: DaemonName = None,
 ) -> None:
     """Report how well the light response is removed from recordings, beside the published models."""
-    from livepupil.analysis.annotations import parse_weights
-    from livepupil.analysis.assessment import assess, correct_opened
-    from livepupil.analysis.batch import work_through
-    from livepupil.analysis.evaluation import combine
-    from livepupil.analysis.report import figures_path, write_report
-    from livepupil.analysis.study import Given, find_people
-    from livepupil.analysis.verdict import verdict
+    from livepupil.analysis.evaluate.assessment import assess, correct_opened
+    from livepupil.analysis.evaluate.pooling import combine
+    from livepupil.analysis.report.page import figures_path, write_report
+    from livepupil.analysis.report.verdict import verdict
+    from livepupil.analysis.study.annotations import parse_weights
+    from livepupil.analysis.study.batch import work_through
+    from livepupil.analysis.study.layout import Given, find_people
     from livepupil.models.person import Person
     from livepupil.outputs.table import check_output
 

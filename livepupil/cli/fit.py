@@ -14,7 +14,7 @@ from livepupil.errors import LivepupilError
 from livepupil.settings import Settings
 
 if TYPE_CHECKING:
-    from livepupil.analysis.trial import Trial
+    from livepupil.analysis.study.trial import Trial
 
 MapName = Literal["polar", "grid", "grid48", "screen", "uniform"]
 
@@ -38,9 +38,9 @@ def fit(
     name: DaemonName = None,
 ) -> None:
     """Fit one person's recordings, or a study's: write the person file (--person) and Open-DPSM's tables (-o)."""
-    from livepupil.analysis.batch import work_through
-    from livepupil.analysis.export import fit_and_write
-    from livepupil.analysis.study import Given, find_people
+    from livepupil.analysis.fit.export import fit_and_write
+    from livepupil.analysis.study.batch import work_through
+    from livepupil.analysis.study.layout import Given, find_people
     from livepupil.models.person import load_if_present
 
     people = find_people(recordings, Given(video, light, video_start, eye_stream=eye, daemon=name), "this person")

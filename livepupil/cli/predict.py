@@ -30,7 +30,7 @@ def predict(
     eye: EyeStream = None,
 ) -> None:
     """Predict the pupil from a stimulus alone, to check it for confounds before a study."""
-    from livepupil.analysis.prediction import COLUMNS, predict_planned, predict_with_gaze
+    from livepupil.analysis.predict import COLUMNS, predict_planned, predict_with_gaze
     from livepupil.models.person import Person
     from livepupil.outputs.table import check_output, write_table
     from livepupil.sources.files.light import open_light_table, open_video

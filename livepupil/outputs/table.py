@@ -1,5 +1,8 @@
 """Write results as CSV."""
 
+import csv
+import io
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -11,6 +14,8 @@ from livepupil.signals import Floats
 
 _ROWS_PER_WRITE = 2**17
 
+Cell = str | float
+
 
 def write_table(path: Path, columns: Sequence[str], chunks: Iterable[Floats]) -> None:
     """Write a header and the rows, all or nothing. Numbers read back exactly; NaN is an empty cell."""
@@ -20,6 +25,21 @@ def write_table(path: Path, columns: Sequence[str], chunks: Iterable[Floats]) ->
             table = pl.from_numpy(rows, schema=list(columns), orient="row").fill_nan(None)
             for part in table.iter_slices(_ROWS_PER_WRITE):
                 file.write(part.write_csv(include_header=False).encode())
+
+
+def write_spreadsheet(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    """Write a small table that mixes numbers with names that users chose."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_shown(cell) for cell in row] for row in [columns, *rows])
+    with write_atomically(path) as file:
+        file.write(text.getvalue().encode("utf-8-sig", errors="replace"))  # without the mark, Excel garbles accents
+
+
+def _shown(cell: Cell) -> str:
+    if isinstance(cell, str):
+        # Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first.
+        return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return f"{cell:.7g}" if math.isfinite(cell) else ""
 
 
 def check_output(output: Path, inputs: Iterable[Path | None]) -> None:

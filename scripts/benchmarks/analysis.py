@@ -13,9 +13,9 @@ from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 from benchmarks.comparison import Comparison
-from livepupil.analysis.dpsm import MAPS
-from livepupil.analysis.response_fit import HIGHEST, LOWEST, START, Objective, fit_responses
-from livepupil.analysis.trial import extract_trial
+from livepupil.analysis.fit.dpsm import MAPS
+from livepupil.analysis.fit.responses import HIGHEST, LOWEST, START, Objective, fit_responses
+from livepupil.analysis.study.trial import extract_trial
 from livepupil.settings import Settings
 from livepupil.signals import PUPIL_LEFT
 from livepupil.simulation.behaviour import RandomArousal, RoamingGaze

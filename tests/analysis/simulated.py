@@ -9,7 +9,7 @@ import numpy as np
 import typer
 from typer.testing import CliRunner
 
-from livepupil.analysis.trial import extract_trial
+from livepupil.analysis.study.trial import extract_trial
 from livepupil.settings import Settings
 from livepupil.signals import PUPIL_LEFT, TIME
 from livepupil.simulation.behaviour import RandomArousal, RoamingGaze

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from livepupil.analysis import fanourakis
-from livepupil.analysis.annotations import Mark, detrended, indicator, parse_weights
+from livepupil.analysis.evaluate import fanourakis
+from livepupil.analysis.study.annotations import Mark, detrended, indicator, parse_weights
 from livepupil.errors import LivepupilError
 from livepupil.models import pamplona
 from tests.analysis.simulated import trial

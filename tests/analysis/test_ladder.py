@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from livepupil.analysis import ladder
-from livepupil.analysis.dpsm import MAPS, fit_trials
+from livepupil.analysis.evaluate import ladder
+from livepupil.analysis.fit.dpsm import MAPS, fit_trials
 from livepupil.analysis.folds import UnsupportedError, held_out_predictions
-from livepupil.analysis.trial import extract_trial
+from livepupil.analysis.score import score_predictions
+from livepupil.analysis.study.trial import extract_trial
 from livepupil.signals import PUPIL_LEFT, PUPIL_RIGHT, TIME
 from livepupil.simulation.participant import EYE_FORMAT
 from tests.analysis.simulated import SETTINGS, trial, watched
@@ -25,7 +26,7 @@ def test_no_sample_is_predicted_by_a_model_that_saw_it_or_its_neighbours(lengths
 def test_richer_models_remove_more_of_a_simulated_pupil():
     trials = [trial(film) for film in range(3)]
     removed = {
-        name: ladder.score([each.pupil for each in trials], rung(trials)).variance_removed
+        name: score_predictions([each.pupil for each in trials], rung(trials)).variance_removed
         for name, rung in ladder.rungs(SETTINGS).items()
     }
     assert removed["Polynomial"] < 0.05 < 0.3 < removed["Contrast response"] < removed["Polar map"]
@@ -58,5 +59,5 @@ def test_light_without_a_picture_takes_one_weight_or_is_refused():
 
 def test_scores_ignore_each_recordings_size_but_not_the_predictions_scale():
     wave = np.sin(np.arange(1000) / 10)
-    score = ladder.score([wave + 3, wave + 7], [wave / 2, wave / 2 - 1])
+    score = score_predictions([wave + 3, wave + 7], [wave / 2, wave / 2 - 1])
     assert score == pytest.approx((0.75, 0.75, 1, 0.5, 2000))

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from livepupil.analysis.evaluate.probe import cut_windows, probe
 from livepupil.analysis.folds import UnsupportedError
-from livepupil.analysis.probe import cut_windows, probe
 from livepupil.analysis.statistics import concordance
 from tests.analysis.simulated import smooth_noise
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from livepupil.analysis import cells
-from livepupil.analysis.trial import extract_trial
+from livepupil.analysis.study import cells
+from livepupil.analysis.study.trial import extract_trial
 from livepupil.errors import LivepupilError
 from livepupil.signals import GRID_SHAPE, PUPIL_LEFT, PUPIL_RIGHT, Light
 from livepupil.simulation.participant import EYE_FORMAT

@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from livepupil.analysis.ladder import rungs
+from livepupil.analysis.evaluate.ladder import rungs
 from livepupil.cli.evaluate import evaluate
 from livepupil.errors import LivepupilError
 from livepupil.signals import Light

@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from livepupil.analysis.cells import CELL_SHAPE
+from livepupil.analysis.fit.responses import Events, Objective, ResponseFit, fit_responses
 from livepupil.analysis.folds import UnsupportedError, held_out_predictions
-from livepupil.analysis.response_fit import Events, Objective, ResponseFit, fit_responses
 from livepupil.analysis.statistics import CHANGE_SPAN_S, change
-from livepupil.analysis.trial import Trial
+from livepupil.analysis.study.cells import CELL_SHAPE
+from livepupil.analysis.study.trial import Trial
 from livepupil.signals import REGION_NAMES, Floats
 
 REGULARISATION_S = 5.0

@@ -6,15 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from livepupil.analysis import locked
-from livepupil.analysis.assessment import (
-    AROUSAL_TARGETS,
-    RAW,
-    Assessment,
-)
+from livepupil.analysis.evaluate import locked
+from livepupil.analysis.evaluate.assessment import AROUSAL_TARGETS, RAW, Assessment
+from livepupil.analysis.evaluate.probe import ProbeScore, probe
 from livepupil.analysis.folds import UnsupportedError
-from livepupil.analysis.ladder import Score
-from livepupil.analysis.probe import ProbeScore, probe
+from livepupil.analysis.score import Score
 from livepupil.signals import Floats
 
 MAX_MARKER_LABELS = 12

@@ -5,15 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from livepupil.analysis import ladder
-from livepupil.analysis.dpsm import PersonFit, fit_trials
+from livepupil.analysis.fit.dpsm import PersonFit, fit_trials
+from livepupil.analysis.fit.responses import START
 from livepupil.analysis.folds import UnsupportedError
-from livepupil.analysis.response_fit import START
-from livepupil.analysis.spreadsheet import Cell, write_spreadsheet
+from livepupil.analysis.score import score_predictions
 from livepupil.analysis.statistics import information_criterion
-from livepupil.analysis.trial import Trial, require_changing_light
+from livepupil.analysis.study.trial import Trial, require_changing_light
 from livepupil.errors import LivepupilError
-from livepupil.outputs.table import write_table
+from livepupil.outputs.table import Cell, write_spreadsheet, write_table
 from livepupil.pipeline.hindsight import fit_observations
 from livepupil.settings import Settings
 
@@ -54,7 +53,7 @@ def _write_tables(folder: Path, fit: PersonFit, trials: Sequence[Trial]) -> str:
         predictions.append(luminance + contrast)
         rows = np.column_stack([trial.time_s.round(6), trial.pupil, predictions[-1], luminance, contrast])
         write_table(folder / f"{trial.name}.prediction.csv", PREDICTION_COLUMNS, [rows])
-    score = ladder.score([trial.pupil for trial in trials], predictions)
+    score = score_predictions([trial.pupil for trial in trials], predictions)
     count = len(START) + len(fit.fitted.weights) + len(trials)
     values: dict[str, Cell] = {
         "version": PARAMETERS_VERSION,

@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.progress import Progress
 from threadpoolctl import threadpool_limits
 
-from livepupil.analysis.study import Source
-from livepupil.analysis.trial import Trial, extract_trial
+from livepupil.analysis.study.layout import Source
+from livepupil.analysis.study.trial import Trial, extract_trial
 from livepupil.errors import LivepupilError
 from livepupil.settings import Settings
 from livepupil.signals import Floats

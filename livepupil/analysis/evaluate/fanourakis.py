@@ -7,7 +7,7 @@ from scipy.optimize import brentq, least_squares
 
 from livepupil.analysis.folds import UnsupportedError
 from livepupil.analysis.statistics import fill_gaps, z_score
-from livepupil.analysis.trial import Trial, to_analysis_rate
+from livepupil.analysis.study.trial import Trial, to_analysis_rate
 from livepupil.models import pamplona, steady
 from livepupil.signals import STEP_RATE_HZ, Floats
 

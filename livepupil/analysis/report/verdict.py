@@ -2,11 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-from livepupil.analysis.assessment import APPLIED, CORRECTED, LIGHT_TARGETS, RAW, Assessment
-from livepupil.analysis.evaluation import Evaluation
-from livepupil.analysis.ladder import Score
-from livepupil.analysis.locked import LockedResponse
-from livepupil.analysis.probe import ProbeScore
+from livepupil.analysis.evaluate.assessment import APPLIED, CORRECTED, LIGHT_TARGETS, RAW, Assessment
+from livepupil.analysis.evaluate.locked import LockedResponse
+from livepupil.analysis.evaluate.pooling import Evaluation
+from livepupil.analysis.evaluate.probe import ProbeScore
+from livepupil.analysis.score import Score
 
 MIN_VARIANCE_REMOVED = 0.05
 MAX_RESPONSE_LEFT = 0.2

@@ -9,13 +9,14 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from livepupil import __version__
-from livepupil.analysis import locked, plots
-from livepupil.analysis.assessment import APPLIED, AROUSAL_TARGETS, LIGHT_TARGETS
-from livepupil.analysis.batch import Outcome
-from livepupil.analysis.evaluation import Evaluation
-from livepupil.analysis.spreadsheet import Cell, write_spreadsheet
-from livepupil.analysis.verdict import verdict
+from livepupil.analysis.evaluate import locked
+from livepupil.analysis.evaluate.assessment import APPLIED, AROUSAL_TARGETS, LIGHT_TARGETS
+from livepupil.analysis.evaluate.pooling import Evaluation
+from livepupil.analysis.report import plots
+from livepupil.analysis.report.verdict import verdict
+from livepupil.analysis.study.batch import Outcome
 from livepupil.atomic import write_atomically
+from livepupil.outputs.table import Cell, write_spreadsheet
 from livepupil.settings import Settings
 
 FIGURES_VERSION = 1
@@ -35,7 +36,7 @@ def write_report(path: Path, evaluation: Evaluation, settings: Settings, hindsig
     weights = [list(fit.relative_weights.values()) for fit in fits.values() if fit.relative_weights]
     # One recording of each person first, since a large study's do not all fit on a page.
     traces = [(place, person, trace) for person, each in people.items() for place, trace in enumerate(each.traces)]
-    page = pages.get_template("report.html").render(
+    page = pages.get_template("page.html").render(
         version=__version__,
         settings=settings.model_dump(exclude_none=True),
         evaluation=evaluation,

@@ -1,4 +1,4 @@
-"""Drive the live engine: with no pupil to predict from light alone, and over a trial to see what it removes."""
+"""Drive the live engine over trials: what it removes, and what it predicts for data that it has not seen."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from livepupil.analysis.folds import held_out_predictions
-from livepupil.analysis.trial import Trial
+from livepupil.analysis.predict import closed_eyes
+from livepupil.analysis.study.trial import Trial
 from livepupil.errors import LivepupilError
 from livepupil.models.parameters import LIGHT_LAG_S
 from livepupil.models.person import Person
 from livepupil.pipeline.hindsight import Observation, correct_with_hindsight, fit_observations
 from livepupil.pipeline.pipeline import Pipeline
 from livepupil.settings import Settings
-from livepupil.signals import CORRECTED, EYE_COLUMNS, PUPIL, PUPIL_LEFT, TIME, Floats, Light
+from livepupil.signals import CORRECTED, PUPIL, PUPIL_LEFT, TIME, Floats, Light
 
 
 class Correction(NamedTuple):
@@ -71,9 +72,3 @@ def _replaying(
     pipeline = Pipeline(settings, observation.eye_format, person, keep_steps)
     pipeline.add_recorded_light(observation.time_s, observation.light)
     return pipeline
-
-
-def closed_eyes(time_s: Floats) -> Floats:
-    rows = np.full((len(time_s), len(EYE_COLUMNS)), np.nan)
-    rows[:, TIME] = time_s
-    return rows

@@ -7,16 +7,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from livepupil.analysis import ladder, locked
-from livepupil.analysis.annotations import Mark, detrended, indicator, read_marks, read_rating
-from livepupil.analysis.batch import Opened
-from livepupil.analysis.dpsm import PersonFit, fit_trials
-from livepupil.analysis.engine import Correction, correct
-from livepupil.analysis.fanourakis import published_residuals
+from livepupil.analysis.evaluate import ladder, locked
+from livepupil.analysis.evaluate.engine import Correction, correct
+from livepupil.analysis.evaluate.fanourakis import published_residuals
+from livepupil.analysis.evaluate.probe import cut_windows
+from livepupil.analysis.fit.dpsm import PersonFit, fit_trials
 from livepupil.analysis.folds import UnsupportedError
-from livepupil.analysis.probe import cut_windows
+from livepupil.analysis.score import Score, score_predictions
 from livepupil.analysis.statistics import RATE_HZ, change
-from livepupil.analysis.trial import Trial, require_changing_light, to_analysis_rate
+from livepupil.analysis.study.annotations import Mark, detrended, indicator, read_marks, read_rating
+from livepupil.analysis.study.batch import Opened
+from livepupil.analysis.study.trial import Trial, require_changing_light, to_analysis_rate
 from livepupil.models.person import Person
 from livepupil.settings import Settings
 from livepupil.signals import Floats
@@ -59,7 +60,7 @@ class Assessment:
 
     traces: list[Trace]
     marker_labels: set[str]
-    scores: dict[str, ladder.Score] = field(default_factory=dict)
+    scores: dict[str, Score] = field(default_factory=dict)
     fit: PersonFit | None = None
     published_latency_s: float | None = None
     windows: dict[tuple[str, str], tuple[Floats, Floats]] = field(default_factory=dict)  # by target and signal
@@ -97,8 +98,8 @@ def assess(
         result.fit = fit_trials(trials)
         for name, rung in ladder.rungs(settings).items():
             with result.step(name):
-                result.scores[name] = ladder.score(pupils, rung(trials))
-        result.scores[APPLIED] = ladder.score(pupils, [each.correction.removed for each in recordings])
+                result.scores[name] = score_predictions(pupils, rung(trials))
+        result.scores[APPLIED] = score_predictions(pupils, [each.correction.removed for each in recordings])
     signals = {RAW: pupils, CORRECTED: [each.pupil for each in recordings]}
     if published:
         with result.step("Fanourakis & Chanel's method"):

@@ -1,4 +1,4 @@
-"""The pupil that a stimulus alone would cause."""
+"""`livepupil predict`: the pupil that a stimulus alone would cause."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from livepupil.analysis.engine import closed_eyes
 from livepupil.errors import LivepupilError
 from livepupil.models.parameters import LIGHT_LAG_S
 from livepupil.models.person import Person
@@ -52,6 +51,12 @@ def _read_fixations(path: Path) -> Floats:
 def _following(plan: Floats, time_s: Floats) -> Floats:
     rows = closed_eyes(time_s)
     rows[:, GAZE_X:PUPIL_LEFT] = plan[(np.searchsorted(plan[:, TIME], time_s, "right") - 1).clip(0), GAZE_X:]
+    return rows
+
+
+def closed_eyes(time_s: Floats) -> Floats:
+    rows = np.full((len(time_s), len(EYE_COLUMNS)), np.nan)
+    rows[:, TIME] = time_s
     return rows
 
 

@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from livepupil.analysis import locked
-from livepupil.analysis.assessment import APPLIED, CORRECTED, RAW, Trace
-from livepupil.analysis.dpsm import PersonFit
-from livepupil.analysis.probe import ProbeScore
-from livepupil.analysis.response_fit import DELAY_S
+from livepupil.analysis.evaluate import locked
+from livepupil.analysis.evaluate.assessment import APPLIED, CORRECTED, RAW, Trace
+from livepupil.analysis.evaluate.probe import ProbeScore
+from livepupil.analysis.fit.dpsm import PersonFit
+from livepupil.analysis.fit.responses import DELAY_S
 from livepupil.models.convolution import gamma_response
 from livepupil.signals import RING_EDGES_DEG, STEP_RATE_HZ, WEDGES, Floats
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import minimum_filter1d
 
-from livepupil.analysis import cells
 from livepupil.analysis.folds import UnsupportedError
 from livepupil.analysis.statistics import RATE_HZ
+from livepupil.analysis.study import cells
 from livepupil.errors import LivepupilError
 from livepupil.models.convolution import RESPONSE_S
 from livepupil.models.steady import lightness

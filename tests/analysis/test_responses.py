@@ -3,8 +3,8 @@ import pytest
 from scipy.optimize import minimize
 from scipy.signal import lfilter
 
-from livepupil.analysis.dpsm import MAPS
-from livepupil.analysis.response_fit import HIGHEST, LOWEST, START, Events, Objective, fit_responses
+from livepupil.analysis.fit.dpsm import MAPS
+from livepupil.analysis.fit.responses import HIGHEST, LOWEST, START, Events, Objective, fit_responses
 from livepupil.analysis.statistics import RATE_HZ
 from tests.analysis.simulated import smooth_noise, trial
 

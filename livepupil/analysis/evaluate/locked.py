@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.signal import find_peaks
 
-from livepupil.analysis.annotations import Mark
 from livepupil.analysis.statistics import CHANGE_SPAN_S, RATE_HZ, change, fill_gaps, samples
+from livepupil.analysis.study.annotations import Mark
 from livepupil.signals import Floats
 
 # Open-DPSM's rules for event-related responses.

@@ -1,0 +1,1 @@
+"""`livepupil evaluate`: assess each person, then pool the assessments."""

@@ -1,0 +1,1 @@
+"""What `livepupil evaluate` writes: a verdict, a page and a table."""
