@@ -32,7 +32,7 @@ def correct(
 ) -> None:
     """Remove the light response from a recorded pupil."""
     from livepupil.outputs.table import check_output, write_table
-    from livepupil.sources.files.recording import Recording, open_for_correction
+    from livepupil.sources.files.recording import Recording, open_recording
 
     inputs = [eye_file, video, light, context.params["config"], settings.person, settings.device, settings.headset]
     check_output(output, [Path(each) for each in inputs if each])
@@ -42,7 +42,7 @@ def correct(
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Reading (the first run also compiles)", total=None)
-        source = open_for_correction(eye_file, settings, video, light, video_start, eye, name)
+        source = open_recording(eye_file, settings, video, light, video_start, eye, name)
         if hindsight and isinstance(source, Recording):
             source = source.reporting(lambda share: progress.update(task, total=1, completed=share))
         usable = 0

@@ -36,7 +36,7 @@ def monitor(
         run_until_closed(LiveWindow(name))
     else:
         from livepupil.monitor.review import open_review
-        from livepupil.sources.files.recording import open_for_correction
+        from livepupil.sources.files.recording import open_recording
 
-        source = open_for_correction(file, settings, video, light, video_start, eye, name)
+        source = open_recording(file, settings, video, light, video_start, eye, name)
         run_until_closed(open_review(file, source, video))

@@ -11,7 +11,7 @@ from livepupil.monitor.stills import still_at
 from livepupil.outputs.table import write_table
 from livepupil.settings import Settings
 from livepupil.signals import CORRECTED, PREDICTED, TIME
-from livepupil.sources.files.recording import open_for_correction
+from livepupil.sources.files.recording import open_recording
 from tests.daemon.harness import Daemon, EyeSender, LightSender
 from tests.monitor.looking import click, pixels_of, until
 from tests.sources.light.videos import grey, write_video
@@ -25,7 +25,7 @@ def window(shown, tmp_path):
     time_s = 100 + np.arange(1440) / 120
     columns = np.broadcast_arrays(time_s, 0.25, 0.75, 4 + 0.2 * np.sin(time_s))
     write_table(eyes := tmp_path / "eyes.csv", ["time_s", "gaze_x", "gaze_y", "pupil_mm"], [np.column_stack(columns)])
-    return shown(open_review(eyes, open_for_correction(eyes, Settings(), video, video_start="101"), video))
+    return shown(open_review(eyes, open_recording(eyes, Settings(), video, video_start="101"), video))
 
 
 def slide_to(window, since_s, code):
@@ -75,7 +75,7 @@ def test_a_daemons_recording_shows_what_was_published_live(tmp_path):
         daemon.send("boss")
         live = daemon.wait_for_samples(200, daemon.wait_for_event("marker").time_s)
         daemon.stop()
-    past = look_back(open_for_correction(path, Settings()), lambda samples: None)
+    past = look_back(open_recording(path, Settings()), lambda samples: None)
     both = past.outputs[np.isin(past.outputs[:, TIME], live[:, TIME])]
     assert len(both) > 30
     np.testing.assert_allclose(both[:, CORRECTED], live[np.isin(live[:, TIME], both[:, TIME]), CORRECTED], atol=1e-6)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from multiprocessing.pool import ThreadPool
 from typing import Generic, NamedTuple, TypeVar
 
@@ -16,7 +16,8 @@ from livepupil.analysis.study.trial import Trial, extract_trial
 from livepupil.errors import LivepupilError
 from livepupil.settings import Settings
 from livepupil.signals import Floats
-from livepupil.sources.files.recording import Recording, open_recording
+from livepupil.sources.files.eye import Marker
+from livepupil.sources.files.recording import open_recording
 
 MAX_PERSON_HOURS = 12
 MAX_DEFAULT_JOBS = 4  # each holds one person's recordings in memory, and decoding a video takes several cores
@@ -27,7 +28,8 @@ Result = TypeVar("Result")
 
 class Opened(NamedTuple):
     source: Source
-    recording: Recording
+    settings: Settings  # the user's, and what the file adds to them
+    markers: Sequence[Marker]
     eye_rows: Floats
     trial: Trial
 
@@ -111,4 +113,4 @@ class _Reader:
         trial = extract_trial(source.name, settings, recording.format, eye_rows, recording.lights())
         self.completed, self._unit, self._seconds = settings, unit, seconds
         self.notes += [f"{source.eye}: {note}" for note in recording.notes]
-        return Opened(source, replace(recording, settings=settings), eye_rows, trial)
+        return Opened(source, settings, recording.markers, eye_rows, trial)

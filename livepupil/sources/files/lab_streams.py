@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from xml.etree import ElementTree
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from livepupil.signals import Light
 from livepupil.sources.files.eye import EyeBlock, EyeFile, Marker, without_needless_gaze
 from livepupil.sources.files.light import LightFile
 from livepupil.sources.files.xdf import Samples, XdfFile, XdfStream
-from livepupil.sources.light.stream_format import STREAM_TYPE, hold_of, read_layout, stream_light
+from livepupil.sources.light.stream_format import STREAM_TYPE, hold_of, layout_of, stream_light
 from livepupil.sources.trackers.catalogue import NoPupilError, profile_for
 from livepupil.sources.trackers.choice import claims_to_be_tracker
 from livepupil.sources.trackers.decoder import Decoder
@@ -55,10 +54,7 @@ def open_light_stream(xdf: XdfFile, wanted: str | None, settings: Settings) -> L
         return None
     sender = _one_sender(xdf, candidates, "light streams", "--light lsl:")
     stream = sender[0]
-    grid = {
-        entry.tag: (entry.text or "").strip() for entry in ElementTree.fromstring(stream.xml).findall("desc/grid/*")
-    }
-    layout = read_layout(stream.name, stream.channel_count, grid)
+    layout = layout_of(stream)
     hold_s = hold_of(layout, stream.declared_rate_hz)
     samples = _load(xdf, sender)
     if (np.diff(samples.time_s) < 0).any():

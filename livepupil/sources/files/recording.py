@@ -11,12 +11,12 @@ from livepupil.pipeline.hindsight import correct_with_hindsight
 from livepupil.pipeline.offline import correct_chunks, no_light
 from livepupil.pipeline.pipeline import Pipeline
 from livepupil.settings import Settings
-from livepupil.signals import TIME, EyeFormat, Floats, Light
+from livepupil.signals import EyeFormat, Floats, Light
 from livepupil.sources.files.alignment import check_gaze, check_overlap, video_start_s
 from livepupil.sources.files.eye import EyeFile, Marker, survey_eye_file
 from livepupil.sources.files.eye_table import open_eye_table
 from livepupil.sources.files.eyelink import is_eyelink, open_eyelink
-from livepupil.sources.files.lab_streams import open_eye_stream, open_light_stream, xdf_markers
+from livepupil.sources.files.lab_streams import open_eye_stream, open_light_stream
 from livepupil.sources.files.light import LightFile, open_light_table, open_video
 from livepupil.sources.files.replay import Replay, is_replayable, open_replay
 from livepupil.sources.files.xdf import XdfFile, is_xdf
@@ -67,22 +67,11 @@ def open_recording(
     video_start: str | None = None,
     eye: str | None = None,
     name: str | None = None,
-) -> Recording:
-    """`light` is a table, "none" or lsl:NAME. In an XDF file, `eye` picks the tracker and `name` the daemon."""
-    source = open_for_correction(eye_file, settings, video, light, video_start, eye, name)
-    return source if isinstance(source, Recording) else _from_replay(source, XdfFile(eye_file))
-
-
-def open_for_correction(
-    eye_file: Path,
-    settings: Settings,
-    video: Path | None = None,
-    light: str | Path | None = None,
-    video_start: str | None = None,
-    eye: str | None = None,
-    name: str | None = None,
 ) -> Recording | Replay:
-    """As `open_recording`, but a daemon's recording stays a replay, which can reproduce the live output."""
+    """`light` is a table, "none" or lsl:NAME. In an XDF file, `eye` picks the tracker and `name` the daemon.
+
+    A daemon's recording opens as a replay, which reads alike and can also reproduce the live output.
+    """
     if video and light:
         raise LivepupilError("--video and --light both say where the light comes from. Give only one.")
     if video_start is not None and not video:
@@ -154,20 +143,3 @@ def _no_light_error(eye_file: Path, xdf: XdfFile | None) -> LivepupilError:
 
 def _cut_off_notes(xdf: XdfFile | None) -> list[str]:
     return [f"{xdf.path} is cut off, as after a crash; all that is whole was read."] if xdf and xdf.cut_off else []
-
-
-def _from_replay(replay: Replay, xdf: XdfFile) -> Recording:
-    chunks = list(replay.eye_chunks())
-    return Recording(
-        settings=replay.settings,
-        format=replay.format,
-        eye_chunks=replay.eye_chunks,
-        lights=replay.lights,
-        markers=xdf_markers(xdf, replay.clock),
-        start_s=chunks[0][0, TIME],
-        end_s=chunks[-1][-1, TIME],
-        sample_count=replay.sample_count,
-        has_gaze=False,  # the recorded light is already centred on the gaze
-        video_start_s=None,
-        notes=replay.notes,
-    )

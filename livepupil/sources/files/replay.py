@@ -15,6 +15,8 @@ from livepupil.pipeline.pipeline import Pipeline
 from livepupil.settings import Settings
 from livepupil.settings.display import DisplaySettings
 from livepupil.signals import REGIONS, TIME, Event, EyeFormat, Floats, Light
+from livepupil.sources.files.eye import Marker
+from livepupil.sources.files.lab_streams import xdf_markers
 from livepupil.sources.files.stretches import DaemonStreams, Stretch
 from livepupil.sources.files.xdf import XdfFile, XdfStream
 
@@ -55,7 +57,9 @@ class Replay:
         if not self.sample_count:
             raise LivepupilError(f"The daemon {daemon.name} had no eye samples in this recording. Choose another file.")
         self._format = self._stretches[0].eye_format
-        self.events, self.clock = daemon.events, daemon.state_stream  # times are on that stream's clock
+        chunks = list(self.eye_chunks())
+        self.start_s, self.end_s = chunks[0][0, TIME], chunks[-1][-1, TIME]
+        self.events, self._xdf, self._state_stream = daemon.events, daemon.xdf, daemon.state_stream
         self.notes: list[str] = []
         if left_out := len(daemon.pupil.time_s) - self.sample_count:
             self.notes.append(f"{left_out} samples from before the first state, or with no raw sample, are left out.")
@@ -65,6 +69,10 @@ class Replay:
         if any(stretch.eye_format.unit != self._format.unit for stretch in self._stretches):
             raise LivepupilError("The pupil's unit changes within this recording, so only `correct` can use it.")
         return self._format
+
+    @property
+    def markers(self) -> list[Marker]:
+        return xdf_markers(self._xdf, self._state_stream)
 
     def eye_chunks(self) -> Iterator[Floats]:
         return (stretch.eye_rows for stretch in self._stretches if len(stretch.eye_rows))

@@ -35,7 +35,7 @@ class DaemonStreams:
     """One daemon's streams, on that daemon's clock."""
 
     def __init__(self, xdf: XdfFile, state_stream: XdfStream) -> None:
-        self._xdf, self.state_stream = xdf, state_stream
+        self.xdf, self.state_stream = xdf, state_stream
         self.name = state_stream.name.removesuffix(streams.STATE_STREAM.suffix)
         self.states = [streams.decode_state(text) for (text,) in self._load(streams.STATE_STREAM).values]
         self.pupil, self._light = self._load(streams.PUPIL_STREAM), self._load(streams.LIGHT_STREAM)
@@ -48,7 +48,7 @@ class DaemonStreams:
 
     def stretches(self, settings: Settings) -> Iterator[Stretch]:
         points = [(state, point) for state in self.states if (point := state["replay"])]
-        reader_of = cache(lambda index: _RawReader(self._xdf, self._xdf.streams[index], settings))
+        reader_of = cache(lambda index: _RawReader(self.xdf, self.xdf.streams[index], settings))
         for place, (state, start) in enumerate(points):
             later_state, end = points[place + 1] if place + 1 < len(points) else (state, None)
             first, first_light_s = self._position(start, same_run=True)
@@ -74,25 +74,25 @@ class DaemonStreams:
     def _raw_streams(self, state: State) -> list[int]:
         tracker = state["sources"]["tracker"]
         wanted = tracker["stream"], tracker["host"], tracker["source_id"]
-        found = [i for i, each in enumerate(self._xdf.streams) if (each.name, each.host, each.source_id) == wanted]
+        found = [i for i, each in enumerate(self.xdf.streams) if (each.name, each.host, each.source_id) == wanted]
         if not found:
             raise LivepupilError(self._lacks(f"the tracker's stream {tracker['stream']}"))
         return found
 
     def _load(self, outlet: streams.Stream) -> Samples:
         name = outlet.name(self.name)
-        found = [each for each in self._xdf.streams if (each.name, each.host) == (name, self.state_stream.host)]
+        found = [each for each in self.xdf.streams if (each.name, each.host) == (name, self.state_stream.host)]
         if not found:
             raise LivepupilError(self._lacks(name))
         stream = max(found, key=lambda each: each.sample_count)
         if stream.channel_count != len(outlet.channels):
             raise LivepupilError(f"{name} has other channels than this release knows. Replay it with the one that ran.")
-        return self._xdf.load(stream, synchronize=False)
+        return self.xdf.load(stream, synchronize=False)
 
     def _lacks(self, what: str) -> str:
         return (
-            f"{self._xdf.path} cannot be replayed, because {what} was not recorded. Record the tracker and all of "
-            f"livepupil's streams, or correct this file afresh with --video or --light. It holds:{self._xdf.listing()}"
+            f"{self.xdf.path} cannot be replayed, because {what} was not recorded. Record the tracker and all of "
+            f"livepupil's streams, or correct this file afresh with --video or --light. It holds:{self.xdf.listing()}"
         )
 
 

@@ -4,7 +4,6 @@ import math
 from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
-from xml.etree import ElementTree
 
 import numpy as np
 from pylsl import local_clock
@@ -15,7 +14,7 @@ from livepupil.lsl.inlet import Inlet
 from livepupil.settings import Settings
 from livepupil.signals import Light
 from livepupil.sources.light.feed import LONGEST_WAIT_S, Feed, event_now
-from livepupil.sources.light.stream_format import JITTER_S, GridLayout, hold_of, read_layout, stream_light
+from livepupil.sources.light.stream_format import JITTER_S, GridLayout, hold_of, layout_of, stream_light
 
 LATE_S = 0.25
 ON_TIME_AFTER_S = 1.0
@@ -52,10 +51,7 @@ def _why_lost(inlet: Inlet[_Format]) -> str:
 def _read_format(stream: StreamDescription) -> _Format:
     if stream.is_text:
         raise LivepupilError(f"The stream {stream.name} carries text, so it is not a light stream. Name another.")
-    grid = {
-        entry.tag: (entry.text or "").strip() for entry in ElementTree.fromstring(stream.xml).findall("desc/grid/*")
-    }
-    layout = read_layout(stream.name, stream.channel_count, grid)
+    layout = layout_of(stream)
     return _Format(layout, hold_of(layout, stream.declared_rate_hz))
 
 

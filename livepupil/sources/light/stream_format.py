@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from typing import Literal
+from xml.etree import ElementTree
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -10,6 +11,7 @@ from pydantic import BaseModel, Field
 from livepupil.descriptions import validated
 from livepupil.errors import LivepupilError
 from livepupil.light.mask import apply_mask
+from livepupil.lsl.description import StreamDescription
 from livepupil.pipeline.light_queue import MAX_CD_M2
 from livepupil.settings.display import DisplaySettings
 from livepupil.signals import Floats, Light
@@ -27,6 +29,11 @@ class GridLayout(BaseModel):
     columns: int = Field(gt=0)
     aspect: float = Field(16 / 9, gt=0.05, lt=20)
     hold_s: float | None = Field(None, gt=0)  # lets a sender that declares rate 0 say how soon its values go stale
+
+
+def layout_of(stream: StreamDescription) -> GridLayout | None:
+    entries = ElementTree.fromstring(stream.xml).findall("desc/grid/*")
+    return read_layout(stream.name, stream.channel_count, {entry.tag: (entry.text or "").strip() for entry in entries})
 
 
 def read_layout(name: str, channels: int, grid: Mapping[str, str]) -> GridLayout | None:
