@@ -1,5 +1,6 @@
 """The entry point. Command modules import numba, pylsl and Qt inside their functions, so `--help` is quick."""
 
+import io
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -39,6 +40,8 @@ def _overview(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows a pipe has a code page, and many lack the ² of cd/m²
+        sys.stdout.reconfigure(errors="replace")
     app = typer.Typer(callback=_overview, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     for name in asked or COMMANDS:
