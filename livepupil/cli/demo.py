@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from livepupil.daemon.stopping import StopRequest, stop_at_once_on_ctrl_c
 from livepupil.errors import LivepupilError
 from livepupil.lsl.local import confine_to_this_computer
 from livepupil.monitor.launch import start_monitor
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from livepupil.simulation.demo import Outcome
 
 SEED, RATE_HZ = 0, 120.0
+FAIR_RUN_S = 30
 
 
 def demo(
@@ -25,6 +27,7 @@ def demo(
     ] = True,
 ) -> None:
     """Send a simulated participant through real LSL and the real daemon. Needs no tracker or screen."""
+    stop_at_once_on_ctrl_c()
     if local:
         confine_to_this_computer()
     name = name or f"demo-{os.getpid()}"
@@ -37,15 +40,14 @@ def demo(
 def _run(name: str, seconds: int, monitor: bool) -> "Outcome | None":
     from rich.progress import Progress
 
-    from livepupil.daemon.stopping import StopRequest
     from livepupil.simulation.broadcast import Broadcast
     from livepupil.simulation.demo import connect, ended_on_exit, play, running_daemon
 
+    broadcast = Broadcast(name, SEED, RATE_HZ)  # it may compile, which a StopRequest would have to wait for
     stop = StopRequest()
     with ExitStack() as stack:
         progress = stack.enter_context(Progress(transient=True))
         task = progress.add_task("Starting (the first start compiles for a minute)", total=None)
-        broadcast = Broadcast(name, SEED, RATE_HZ)
         check_daemon = stack.enter_context(running_daemon(name, broadcast))
         if monitor:
             stack.enter_context(ended_on_exit(start_monitor(name)))
@@ -71,3 +73,8 @@ def _report(outcome: "Outcome") -> None:
     for title, agreements in (("raw pupil", outcome.raw), ("corrected pupil", outcome.corrected)):
         cells = (f"r = {each.correlation:5.2f}  error {each.error_mm:.2f} mm" for each in agreements)
         print(f"  {title:17}{'     '.join(cells)}")
+    left = outcome.corrected[0].error_mm / outcome.raw[0].error_mm
+    print(f"\nOver the whole run, the corrected pupil has {left:.0%} of the raw pupil's error.")
+    if outcome.samples < FAIR_RUN_S * RATE_HZ:
+        print(f"In under {FAIR_RUN_S} s the model has little to learn from, and r is mostly chance. Try a longer run.")
+    print("With a tracker of your own, go on to `livepupil doctor`, then `livepupil run`.")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from livepupil.cli.options import Local
+from livepupil.daemon.stopping import StopRequest, stop_at_once_on_ctrl_c
 
 
 def simulate(
@@ -17,10 +18,10 @@ def simulate(
     local: Local = False,
 ) -> None:
     """Publish a simulated participant, the scene they see and their true arousal, to test your own set-up."""
-    from livepupil.daemon.stopping import StopRequest
+    stop_at_once_on_ctrl_c()
     from livepupil.simulation.broadcast import Broadcast
 
-    stop, broadcast = StopRequest(), Broadcast(name, seed, rate)
+    broadcast, stop = Broadcast(name, seed, rate), StopRequest()
     sources = f"--eye {broadcast.gaze_name} --light lsl:{broadcast.scene_name}"
     print(f"Sending simulated data until Ctrl-C. The true arousal is on {broadcast.truth_name}. In another terminal:")
     print(f"  livepupil run {sources}{' --local' if local else ''}", flush=True)

@@ -69,14 +69,21 @@ def connect(name: str, broadcast: Broadcast, carry_on: Callable[[], bool]) -> Co
     """The daemon's `_pupil`, once it reads the simulation; None if told not to carry on."""
     deadline_s = time.monotonic() + START_TIMEOUT_S
     while carry_on():
-        with suppress(Unavailable):
-            seen = visible_streams()
-            pupil, arousal = (pick_named(stream.name(name), seen) for stream in (PUPIL_STREAM, AROUSAL_STREAM))
-            # The daemon subscribes while it still compiles; its first feedback shows that it is ready.
-            if broadcast.is_read() and len(Connection(arousal).pull(0.5)[0]):
-                return Connection(pupil)
+        if broadcast.is_read() and (pupil := _pupil_if_ready(name)):
+            return pupil
         if time.monotonic() > deadline_s:
             raise LivepupilError("The demo's daemon did not connect. Let Python through the firewall, and try again.")
+        time.sleep(0.05)
+    return None
+
+
+def _pupil_if_ready(name: str) -> Connection | None:
+    """The daemon subscribes while it still loads its kernels; its first feedback shows that it is ready."""
+    with suppress(Unavailable):
+        seen = visible_streams()
+        pupil, arousal = (pick_named(stream.name(name), seen) for stream in (PUPIL_STREAM, AROUSAL_STREAM))
+        if len(Connection(arousal).pull(0.1)[0]):
+            return Connection(pupil)
     return None
 
 

@@ -35,6 +35,7 @@ def test_the_installed_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     said = python("-m", "livepupil", "demo", "--seconds", "15", env=installed)
     raw_mm, corrected_mm = np.array(re.findall(r"error (\S+) mm", said), float).reshape(2, 2)
     assert "Simulated" in said
+    assert "Try a longer run" in said
     assert (corrected_mm < 0.75 * raw_mm).all()
 
 
