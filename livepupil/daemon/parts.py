@@ -54,6 +54,8 @@ class Parts:
 def open_parts(wiring: Wiring, settings: Settings) -> Iterator[Parts]:
     if wiring.record and wiring.record.exists():
         raise LivepupilError(f"{wiring.record} exists, and a recording is never overwritten. Choose a new name.")
+    if wiring.record and settings.person and wiring.record.resolve() == settings.person.resolve():
+        raise LivepupilError(f"--record and --person both name {wiring.record}. Give each a file of its own.")
     sys.setswitchinterval(_GIL_TURN_S)
     skip_blas_probe()
     with ExitStack() as stack:

@@ -28,6 +28,8 @@ def test_a_recording_is_never_overwritten(tmp_path):
     with pytest.raises(LivepupilError, match="never overwritten"):
         launch(record=earlier)
     assert earlier.read_text() == "precious"
+    with pytest.raises(LivepupilError, match="both name"):
+        launch(record=tmp_path / "p01", person=tmp_path / "p01")
 
 
 @pytest.mark.parametrize("damaged", [b"", b'{"format": "livepupil person", "version": 1, "mod', b"\xff\x00\xfe", b"[]"])
