@@ -1,6 +1,8 @@
 """Adapt a game's difficulty to the player's arousal. Needs only pylsl.
 
-Start `livepupil run` or `livepupil demo`, then:  python adaptive_difficulty.py [NAME] [--seconds N]
+Start `livepupil run`, or `livepupil demo --network --name livepupil`, then:
+
+    python adaptive_difficulty.py [NAME] [--seconds N]
 """
 
 import argparse

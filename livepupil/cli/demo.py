@@ -31,8 +31,9 @@ def demo(
     if local:
         confine_to_this_computer()
     name = name or f"demo-{os.getpid()}"
-    print("A simulated participant plays a generated game, and livepupil removes the light from their pupil.")
-    print(f"The results are on the LSL streams {name}_pupil and {name}_arousal. Ctrl-C stops early.", flush=True)
+    print("A simulated participant plays a generated game, and livepupil removes the")
+    print("light from their pupil, learning as it goes. Ctrl-C stops early.")
+    print(f"LSL streams: {name}_pupil, {name}_arousal", flush=True)
     if outcome := _run(name, seconds, monitor):
         _report(outcome)
 
@@ -68,7 +69,7 @@ def _run(name: str, seconds: int, monitor: bool) -> "Outcome | None":
 
 def _report(outcome: "Outcome") -> None:
     print(f"\nSimulated data: {outcome.samples} samples came back, {outcome.usable_samples} of them usable.")
-    print("How well each follows the true (simulated) arousal. The model starts uncalibrated and learns as it goes.\n")
+    print("How well each follows the true (simulated) arousal, with no calibration:\n")
     print(f"{'':19}{'whole run':29}second half")
     for title, agreements in (("raw pupil", outcome.raw), ("corrected pupil", outcome.corrected)):
         cells = (f"r = {each.correlation:5.2f}  error {each.error_mm:.2f} mm" for each in agreements)
@@ -76,5 +77,5 @@ def _report(outcome: "Outcome") -> None:
     left = outcome.corrected[0].error_mm / outcome.raw[0].error_mm
     print(f"\nOver the whole run, the corrected pupil has {left:.0%} of the raw pupil's error.")
     if outcome.samples < FAIR_RUN_S * RATE_HZ:
-        print(f"In under {FAIR_RUN_S} s the model has little to learn from, and r is mostly chance. Try a longer run.")
+        print(f"In under {FAIR_RUN_S} s little is learned, and r is mostly chance. Try a longer run.")
     print("With a tracker of your own, go on to `livepupil doctor`, then `livepupil run`.")
