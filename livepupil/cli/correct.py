@@ -1,6 +1,5 @@
 """`livepupil correct`: the live pipeline, on a recording."""
 
-import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +10,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from livepupil.cli.options import with_settings
-from livepupil.cli.recording_options import DaemonName, EyeStream, LightSource, Video, VideoStart
+from livepupil.cli.recording_options import DaemonName, EyeStream, LightSource, Video, VideoStart, exit_on_sigterm
 from livepupil.errors import LivepupilError
 from livepupil.settings import Settings
 from livepupil.signals import OUTPUT_COLUMNS, QUALITY, Floats
@@ -36,7 +35,7 @@ def correct(
 
     inputs = [eye_file, video, light, context.params["config"], settings.person, settings.device, settings.headset]
     check_output(output, [Path(each) for each in inputs if each])
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that the scratch file is removed
+    exit_on_sigterm()
     if settings.person and not settings.person.exists():
         raise LivepupilError(f"There is no person file {settings.person}. Make one with `livepupil fit`.")
     console = Console(stderr=True)

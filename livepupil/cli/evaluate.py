@@ -53,7 +53,7 @@ def evaluate(
     given = Given(video, light, video_start, markers, rating, eye, name)
     people = find_people(recordings, given, "the person" if same_person else None)
     inputs = [settings.person, *(path for sources in people.values() for source in sources for path in source.files)]
-    check_output(output, inputs)
+    check_output(output, inputs, (".html", ".htm"))
     check_output(figures_path(output), inputs)
     weights, person = parse_weights(marker_weight or ()), Person.load(settings.person) if settings.person else None
 

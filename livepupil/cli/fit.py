@@ -38,16 +38,20 @@ def fit(
     name: DaemonName = None,
 ) -> None:
     """Fit one person's recordings, or a study's: write the person file (--person) and Open-DPSM's tables (-o)."""
-    from livepupil.analysis.fit.export import fit_and_write
+    from livepupil.analysis.fit.export import check_person_file, fit_and_write
     from livepupil.analysis.study.batch import work_through
     from livepupil.analysis.study.layout import Given, find_people
-    from livepupil.models.person import load_if_present
+    from livepupil.outputs.table import check_folder_of
 
     people = find_people(recordings, Given(video, light, video_start, eye_stream=eye, daemon=name), "this person")
     study = recordings[0] if recordings[0].is_dir() else None
     places = {person: _places(study, person, output, settings.person) for person in people}
+    if (tables := output or (study and study / "Output")) and not tables.exists():
+        check_folder_of(tables)
+    if settings.person and settings.person.parent != output:
+        check_folder_of(settings.person)
     for person_file, _ in places.values():
-        load_if_present(person_file)  # only a person file may be replaced by one
+        check_person_file(person_file)
 
     def fit_one(person: str, completed: Settings, trials: Sequence["Trial"]) -> str:
         return fit_and_write(completed, trials, *places[person], region_map)

@@ -9,7 +9,7 @@ import typer
 from rich.console import Console
 
 from livepupil.cli.options import with_settings
-from livepupil.cli.recording_options import EyeStream, VideoStart
+from livepupil.cli.recording_options import EyeStream, VideoStart, exit_on_sigterm
 from livepupil.errors import LivepupilError
 from livepupil.settings import Settings
 from livepupil.signals import Floats
@@ -37,6 +37,7 @@ def predict(
     from livepupil.sources.files.recording import open_recording
 
     check_output(output, [stimulus, eye_file, fixations, settings.person])
+    exit_on_sigterm()
     person = Person.load(settings.person) if settings.person else None
     is_table = stimulus.name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".txt"))
     notes: list[str] = []

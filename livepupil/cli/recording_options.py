@@ -1,5 +1,7 @@
-"""The options of every command that opens a recording."""
+"""What the commands that open a recording share."""
 
+import signal
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -16,3 +18,8 @@ VideoStart = Annotated[
 ]
 EyeStream = Annotated[str | None, typer.Option(help="The tracker's stream, in an XDF file that has several.")]
 DaemonName = Annotated[str | None, typer.Option(help="The daemon to replay, in an XDF file that has several.")]
+
+
+def exit_on_sigterm() -> None:
+    """For a command that writes as it goes, so that its scratch file is removed."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -42,12 +43,27 @@ def _shown(cell: Cell) -> str:
     return f"{cell:.7g}" if math.isfinite(cell) else ""
 
 
-def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
-    """Refuse, before any work is done, an output that cannot be a file or would replace one of the inputs."""
+def check_output(output: Path, inputs: Iterable[Path | None], endings: Sequence[str] = (".csv", ".txt")) -> None:
+    """Refuse, before any work is done, an output that cannot be written or would replace the wrong file."""
     if output.exists() and not output.is_file():
         raise LivepupilError(f"{output} is a folder or a device. Give -o the name of a file.")
-    if not output.parent.is_dir():
-        raise LivepupilError(f"Cannot write {output}: there is no folder {output.parent}. Make it, or choose another.")
+    check_folder_of(output)
     for path in filter(None, inputs):
         if path.resolve() == output.resolve() or (path.exists() and output.exists() and path.samefile(output)):
             raise LivepupilError(f"The output would replace the input {path}. Give -o another name.")
+    # With `-o *.xdf`, the first recording would be taken for the output.
+    if output.suffix.lower() not in ("", *endings):
+        raise LivepupilError(f"{output} is not the name of a {endings[0]} file. Give -o a name that ends so.")
+    try:
+        if output.exists():
+            output.open("ab").close()  # on Windows, this fails while a spreadsheet has it open
+    except OSError as error:
+        raise LivepupilError(f"Cannot replace {output}: {error.strerror}. Close it, or choose another.") from error
+
+
+def check_folder_of(output: Path) -> None:
+    folder = output.parent
+    if not folder.is_dir():
+        raise LivepupilError(f"Cannot write {output}: there is no folder {folder}. Make it, or choose another.")
+    if not os.access(folder, os.W_OK):
+        raise LivepupilError(f"Cannot write {output}: the folder {folder} is read-only. Choose another.")

@@ -57,7 +57,7 @@ def test_a_study_gets_every_rung_and_a_self_contained_page_despite_a_bad_file(tm
     assert max(corrected, published) < raw
     before, after = (report.values("after light", "Brighter", name) for name in ("raw_percent", "corrected_percent"))
     assert before.min() < -10
-    assert abs(after).max() < -before.min()
+    assert abs(after).max() < -before.min() / 2
     assert {row["person"] for row in report.rows} == {"", "p1", f"'{FORMULA}"}
     assert "is empty" in report.text
     assert "did not work" not in report.text
@@ -111,6 +111,8 @@ def test_no_report_is_written_over_an_input_or_without_a_readable_recording(tmp_
     eye = write_recording(tmp_path / "a", watched(0, whole_field=True))
     with pytest.raises(LivepupilError, match="replace the input"):
         run_command(evaluate, eye, "-o", tmp_path / "a.light.csv")
+    with pytest.raises(LivepupilError, match=r"not the name of a \.html file"):
+        run_command(evaluate, "-o", tmp_path / "other.eye.csv", eye)
     with pytest.raises(LivepupilError, match="marker"):
         evaluated(tmp_path, eye, "--markers", eye)
     assert not (tmp_path / "report.html").exists()

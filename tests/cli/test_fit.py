@@ -1,15 +1,18 @@
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from livepupil.analysis.fit.export import fit_and_write
 from livepupil.cli.fit import fit
+from livepupil.daemon.person_file import PersonFile
 from livepupil.errors import LivepupilError
 from livepupil.models.person import Person
 from livepupil.pipeline.hindsight import fit_person
 from livepupil.signals import Light
 from livepupil.sources.files.recording import open_recording
-from tests.analysis.simulated import SETTINGS, read_csv, run_command, watched, write_recording, write_study
+from tests.analysis.simulated import SETTINGS, read_csv, run_command, trial, watched, write_recording, write_study
 from tests.support import assert_refused, livepupil
 
 
@@ -72,9 +75,21 @@ def test_mistaken_arguments_are_refused(tmp_path):
         "no Input/Eyetracking": [tmp_path],
         "given twice": [eye, eye, "-o", tmp_path / "out"],
         "2 times for 1 recordings": [eye, "--light", "x", "--light", "y", "-o", tmp_path / "out"],
+        "no folder .*absent": [eye, "--light", "unread.csv", "--person", tmp_path / "absent/anna.json"],
+        "no folder .*missing": [eye, "--light", "unread.csv", "-o", tmp_path / "missing/out"],
         "need a video": [eye, "--map", "grid", "-o", tmp_path / "out"],
     }
     for phrase, arguments in mistakes.items():
         with pytest.raises(LivepupilError, match=phrase):
             run_command(fit, *arguments)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.eye.csv", "a.light.csv"]
+
+
+def test_a_person_file_that_a_daemon_holds_is_left_alone(tmp_path):
+    eye, person = write_recording(tmp_path / "a", watched(0, whole_field=True)), tmp_path / "anna.json"
+    with closing(PersonFile(person)):
+        with pytest.raises(LivepupilError, match="daemon is using"):
+            run_command(fit, eye, "--light", "unread.csv", "--person", person)
+        with pytest.raises(LivepupilError, match="daemon is using"):
+            fit_and_write(SETTINGS, [trial(0, whole_field=True)], person, None, None)
+    assert not person.exists()

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -37,3 +39,19 @@ def test_an_input_is_known_under_any_name(tmp_path):
     for output in (tmp_path, tmp_path / "absent" / "out.csv"):
         with pytest.raises(LivepupilError, match="folder"):
             check_output(output, [])
+
+
+@pytest.mark.parametrize("name", ["p01.xdf", "out.csv.gz", "out.xlsx"])
+def test_the_name_of_another_kind_of_file_is_refused(tmp_path, name):
+    with pytest.raises(LivepupilError, match=r"not the name of a \.csv file"):
+        check_output(tmp_path / name, [])
+
+
+def test_an_output_that_cannot_be_opened_is_refused_before_the_work(tmp_path, monkeypatch):
+    def locked(*_):
+        raise PermissionError(13, "Permission denied")
+
+    (tmp_path / "out.csv").touch()
+    monkeypatch.setattr(Path, "open", locked)
+    with pytest.raises(LivepupilError, match="Close it"):
+        check_output(tmp_path / "out.csv", [])

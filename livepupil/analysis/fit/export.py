@@ -1,6 +1,7 @@
 """Fit one person, and write the person file and Open-DPSM's tables."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,9 @@ from livepupil.analysis.folds import UnsupportedError
 from livepupil.analysis.score import score_predictions
 from livepupil.analysis.statistics import information_criterion
 from livepupil.analysis.study.trial import Trial, require_changing_light
+from livepupil.daemon.claims import claim_person_file
 from livepupil.errors import LivepupilError
+from livepupil.models.person import load_if_present
 from livepupil.outputs.table import Cell, write_spreadsheet, write_table
 from livepupil.pipeline.hindsight import fit_observations
 from livepupil.settings import Settings
@@ -19,6 +22,13 @@ from livepupil.settings import Settings
 PARAMETERS_VERSION = 1
 PREDICTION_COLUMNS = ("time_s", "pupil", "predicted", "luminance_part", "contrast_part")
 MIN_VARIANCE_EXPLAINED = 0.02
+
+
+def check_person_file(path: Path) -> None:
+    """Refuse before the work what would be refused after it. Only a person file may be replaced by one."""
+    load_if_present(path)
+    if path.parent.is_dir():
+        claim_person_file(path.resolve()).release()
 
 
 def fit_and_write(
@@ -37,7 +47,9 @@ def fit_and_write(
             f"The light {finding}, so {person_file} was not written. "
             f"Check that it is the light that this person saw, and that its times match the eye's.{tables}"
         )
-    fit.person.save(person_file)
+    with ExitStack() as claim:  # a daemon that holds the file would save its own model over this one
+        claim.callback(claim_person_file(person_file.resolve()).release)
+        fit.person.save(person_file.resolve())
     return f"The {settings.model} model {finding}; saved to {person_file}.{tables}"
 
 
