@@ -15,6 +15,7 @@ from livepupil.pipeline.pipeline import Pipeline
 from livepupil.pipeline.seeing import STALE_S
 from livepupil.settings import Settings
 from livepupil.signals import EYE_COLUMNS, GAZE_X, PUPIL_LEFT, STEP_RATE_HZ, TIME, EyeFormat, Floats, Light
+from livepupil.sources.files.alignment import check_clock
 from livepupil.sources.files.eye import MAX_DURATION_S
 from livepupil.sources.files.light import LightFile
 from livepupil.sources.files.table import read_table
@@ -28,7 +29,7 @@ def predict_planned(
     settings: Settings, person: Person | None, light: LightFile, fixations: Path | None
 ) -> Iterator[Floats]:
     """Rows of COLUMNS, in mm, for someone who follows a table of fixations, or else looks straight ahead."""
-    plan = _read_fixations(fixations) if fixations else np.full((1, PUPIL_LEFT), np.nan)
+    plan = _read_fixations(fixations, light) if fixations else np.full((1, PUPIL_LEFT), np.nan)
     if light.last_value_holds and light.end_s - light.start_s > MAX_DURATION_S:
         raise LivepupilError(
             f"{light.name} is over the limit of {MAX_DURATION_S // 3600} hours. Give time_s in seconds."
@@ -41,10 +42,13 @@ def predict_planned(
     return chunks if light.last_value_holds else takewhile(len, chunks)
 
 
-def _read_fixations(path: Path) -> Floats:
+def _read_fixations(path: Path, light: LightFile) -> Floats:
     plan = read_table(path, EYE_COLUMNS[:PUPIL_LEFT]).sort("time_s").select(EYE_COLUMNS[:PUPIL_LEFT]).to_numpy()
-    if abs(plan[:, GAZE_X:] - 0.5).max() > 1:
-        raise LivepupilError(f"{path} has fixations far off the display. gaze_x and gaze_y run from 0 to 1.")
+    from_centre = abs(plan[:, GAZE_X:] - 0.5).max(axis=1)
+    if from_centre.max() > 1 or np.mean(from_centre > 0.5) > 0.5:
+        raise LivepupilError(f"{path} has fixations off the display. gaze_x and gaze_y run 0 to 1 from the top left.")
+    if len(plan) > 1:  # one row holds throughout
+        check_clock(path, plan[:, TIME], light.start_s, light.end_s)
     return plan
 
 

@@ -60,4 +60,11 @@ def test_bad_input_is_refused_and_nothing_is_overwritten(tmp_path):
         run_command(predict, endless, "-o", output)
     with pytest.raises(LivepupilError, match="replace the input"):
         run_command(predict, endless, "-o", endless)
+    light = write_csv(tmp_path / "short.csv", ["time_s", "luminance_cd_m2"], [[0, 1], [20, 2]])
+    in_ms = write_csv(tmp_path / "plan.csv", ["time_s", "gaze_x", "gaze_y"], [[0, 0.5, 0.5], [15_000, 0.1, 0.5]])
+    with pytest.raises(LivepupilError, match="one clock, in seconds"):
+        run_command(predict, light, "--fixations", in_ms, "-o", output)
+    centred = write_csv(tmp_path / "plan.csv", ["time_s", "gaze_x", "gaze_y"], [[0, -0.2, 0.1], [5, 0.3, -0.1]])
+    with pytest.raises(LivepupilError, match="from the top left"):
+        run_command(predict, light, "--fixations", centred, "-o", output)
     assert output.read_text() == "earlier"

@@ -78,7 +78,7 @@ class Assessment:
 
 def correct_opened(person: Person | None, hindsight: bool, opened: Opened) -> Corrected:
     source, trial = opened.source, opened.trial
-    marks = read_marks(source.markers) if source.markers else [Mark(*marker) for marker in opened.markers]
+    marks = read_marks(source.markers, trial.time_s) if source.markers else [Mark(*marker) for marker in opened.markers]
     rating = read_rating(source.rating, trial.time_s) if source.rating else None
     return Corrected(trial, correct(opened.settings, person, trial, opened.eye_rows, hindsight), marks, rating)
 

@@ -10,6 +10,7 @@ import numpy as np
 from livepupil.analysis.statistics import change
 from livepupil.errors import LivepupilError
 from livepupil.signals import Floats
+from livepupil.sources.files.alignment import check_clock
 from livepupil.sources.files.table import read_table
 
 MARKER_S = 2.0  # how long a marker with no duration counts for
@@ -22,7 +23,7 @@ class Mark(NamedTuple):
     duration_s: float = MARKER_S
 
 
-def read_marks(path: Path) -> list[Mark]:
+def read_marks(path: Path, time_s: Floats) -> list[Mark]:
     table = read_table(path, numbers=["time_s", "duration_s"], texts=["marker"], optional=["duration_s"])
     marks = []
     for row in table.iter_rows(named=True):
@@ -30,15 +31,19 @@ def read_marks(path: Path) -> list[Mark]:
         if not 0 < duration_s < math.inf:
             raise LivepupilError(f"{path} has a duration_s of {duration_s}. Give seconds, or leave the cell empty.")
         marks.append(Mark(row["time_s"], row["marker"] or "", duration_s))
+    check_clock(path, np.array([(at_s, at_s + for_s) for at_s, _, for_s in marks]), time_s[0], time_s[-1])
     return marks
 
 
 def read_rating(path: Path, time_s: Floats) -> Floats:
-    """The rating at each time: each value holds until the next, and there is none outside the file's times."""
-    table = read_table(path, numbers=["time_s", "rating"]).sort("time_s", maintain_order=True)
+    """The rating at each time: each value holds until the next. There is none in a gap, or outside the file's times."""
+    table = read_table(path, numbers=["time_s", "rating"], optional=["rating"]).sort("time_s", maintain_order=True)
+    if "rating" not in table.columns or not table["rating"].is_finite().any():
+        raise LivepupilError(f"{path} has no column rating with numbers in it. Add or rename one.")
     rated_s, rating = table["time_s"].to_numpy(), table["rating"].to_numpy()
+    check_clock(path, rated_s, time_s[0], time_s[-1])
     held = rating[np.searchsorted(rated_s, time_s, "right") - 1]
-    return np.where((rated_s[0] <= time_s) & (time_s <= rated_s[-1]), held, np.nan)
+    return np.where((rated_s[0] <= time_s) & (time_s <= rated_s[-1]) & np.isfinite(held), held, np.nan)
 
 
 def detrended(rating: Floats) -> Floats:

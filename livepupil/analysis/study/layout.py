@@ -11,7 +11,8 @@ from livepupil.errors import LivepupilError
 
 VIDEO_ENDINGS = (".mp4", ".mkv", ".mov", ".avi", ".webm", ".wmv", ".flv", ".m4v", ".mpg", ".mpeg")
 _EYE_ENDING = re.compile(r"(\.eye)?\.(csv|tsv|txt|asc|xdf|xdfz)(\.gz)?$", re.IGNORECASE)
-_COMPANION_ENDING = re.compile(r"\.(light|markers|rating)\.csv(\.gz)?$", re.IGNORECASE)
+# A recording's other tables, and those that an earlier `fit` or `evaluate` left beside it.
+_OTHER_TABLE = re.compile(r"(\.(light|markers|rating|prediction|figures)|^parameters)\.csv(\.gz)?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,7 @@ class _Finder:
         return sources
 
     def among_files(self, paths: Sequence[Path], one_person: str | None) -> list[Source]:
-        # A wildcard catches the companions too.
-        eyes = [path for path in paths if not _COMPANION_ENDING.search(path.name)] or list(paths)
+        eyes = [path for path in paths if not _is_companion(path)] or list(paths)  # a wildcard catches those too
         for eye in eyes:
             if not eye.is_file():
                 raise LivepupilError(f"{eye} is not a file. Give eye files, or one study folder alone.")
@@ -114,7 +114,11 @@ def _listing(folder: Path) -> dict[str, Path]:
 
 
 def _is_eye_file(path: Path) -> bool:
-    return bool(_EYE_ENDING.search(path.name)) and not _COMPANION_ENDING.search(path.name)
+    return bool(_EYE_ENDING.search(path.name)) and not _is_companion(path)
+
+
+def _is_companion(path: Path) -> bool:
+    return bool(_OTHER_TABLE.search(path.name)) or path.suffix.lower() in VIDEO_ENDINGS
 
 
 def _stem(eye: Path) -> str:
@@ -132,6 +136,8 @@ def _named(eyes: Sequence[Path]) -> list[tuple[Path, str]]:
 def _overridden(sources: list[Source], given: Given) -> list[Source]:
     if given.videos or given.lights:
         sources = [replace(source, video=None, light=None) for source in sources]
+    elif not given.video_starts:  # an XDF file cannot use a video without one, and may hold its own light
+        sources = [replace(each, video=None) if each.eye.suffix.lower() == ".xdf" else each for each in sources]
     sources = [replace(source, eye_stream=given.eye_stream, daemon=given.daemon) for source in sources]
     for name, values in (
         ("video", given.videos),

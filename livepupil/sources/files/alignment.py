@@ -1,10 +1,11 @@
-"""Check that a recording's light belongs with its eye samples, in time and in place."""
+"""Check that a recording's light and other tables belong with its eye samples, in time and in place."""
 
 import math
 from contextlib import suppress
 from pathlib import Path
 
 from livepupil.errors import LivepupilError
+from livepupil.signals import Floats
 from livepupil.sources.files.eye import EyeFile, Survey
 from livepupil.sources.files.light import LightFile
 
@@ -69,8 +70,18 @@ def check_overlap(path: Path, survey: Survey, light: LightFile, is_video: bool) 
     return [note]
 
 
+def check_clock(path: Path, time_s: Floats, start_s: float, end_s: float) -> None:
+    """Refuse a table of events or values that is plainly not on the clock of what it goes with."""
+    first_s, last_s = time_s.min(), time_s.max()
+    if first_s > end_s or last_s < start_s or last_s - first_s > _OTHER_UNIT_RATIO * max(end_s - start_s, _MIN_SPAN_S):
+        raise LivepupilError(
+            f"{path} runs from {first_s:.3f} to {last_s:.3f} s, but what it goes with from {start_s:.3f} to "
+            f"{end_s:.3f} s. Put both on one clock, in seconds."
+        )
+
+
 def check_gaze(path: Path, eyes: EyeFile, survey: Survey) -> list[str]:
-    """Where the light is a picture: refuse gaze that cannot be placed in it. Returns a note if there is no gaze."""
+    """Where the light is a picture: refuse gaze that cannot be placed in it. Returns notes on doubtful gaze."""
     gaze_on, settings = eyes.decoder.gaze_on, eyes.settings
     assumed = "so the person is taken to look at the picture's centre"
     if gaze_on == "none":
@@ -89,4 +100,9 @@ def check_gaze(path: Path, eyes: EyeFile, survey: Survey) -> list[str]:
             f"The gaze in {path} is missing or off the display nearly all the time. gaze_x and gaze_y run from 0 to 1; "
             "gaze in pixels needs the right --screen-pixels. To do without gaze, give --gaze none."
         )
+    if survey.gaze_on_display < survey.with_pupil / 2:  # as when its origin is the centre
+        return [
+            f"Only {survey.gaze_on_display / survey.with_pupil:.0%} of the gaze is on the display. Check that it runs "
+            "from 0 to 1 from the top left, or that --screen-pixels is right."
+        ]
     return []

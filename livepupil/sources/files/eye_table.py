@@ -28,12 +28,13 @@ from livepupil.sources.files.profile import (
     file_profiles,
     read_file_profile,
 )
-from livepupil.sources.files.table import Table, plain_name, require_finite
+from livepupil.sources.files.table import LINE, Table, plain_name, require_finite
 from livepupil.sources.trackers.catalogue import recognise, requested_profile, tracker_profiles
 from livepupil.sources.trackers.decoder import Decoder
 from livepupil.sources.trackers.profile import Profile, Selector
 
 _MAX_VALUES = 2**22  # in one array for the decoder, which has a column for each of the file's
+_MIN_STRAY_S = 1.0
 
 
 def open_eye_table(path: Path, settings: Settings, needs_gaze: bool) -> EyeFile:
@@ -119,13 +120,27 @@ class _Reader:
         numbers, texts = list(dict.fromkeys([self._time, *channels])), marker_names + self._names(self.profile.samples)
         most_rows = _MAX_VALUES // self.stream.channel_count
         blocks = self.table.blocks(numbers, texts, never_grouped=True)
+        ends = pl.DataFrame()  # the first sample so far, and the last two
         for block in chain.from_iterable(whole.iter_slices(most_rows) for whole in blocks):
             require_finite(block, self._time, self.table.path)
             samples = block.filter(is_sample)
+            ends = pl.concat([ends, samples.select(LINE, self._time)], how="diagonal")
+            ends = pl.concat([ends[:1], ends[1:][-2:]])
             values = np.zeros((len(samples), self.stream.channel_count))
             values[:, used] = samples.select(channels).to_numpy()
             time_s = samples[self._time].to_numpy() / self._ticks_per_s
             yield EyeBlock(decoder.decode(time_s, values), self._markers(block, marker_names, is_sample))
+        self._refuse_totals(ends)
+
+    def _refuse_totals(self, ends: pl.DataFrame) -> None:
+        """A row of totals passes for a sample when its label is in a column that is not read, but its time does not."""
+        if len(ends) == 3:
+            first_s, before_s, last_s = ends[self._time] / self._ticks_per_s
+            if last_s - before_s > max(before_s - first_s, _MIN_STRAY_S):
+                raise LivepupilError(
+                    f"{self.table.path}, line {ends[LINE][-1]}: the last row is {last_s - before_s:.0f} s after the "
+                    "one before, which is longer than all the rest. If it holds totals, remove it."
+                )
 
     def _markers(self, block: pl.DataFrame, names: list[str], is_sample: pl.Expr) -> list[Marker]:
         if not names:

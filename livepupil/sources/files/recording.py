@@ -27,7 +27,7 @@ _STREAM_PREFIX = "lsl:"
 
 @dataclass(frozen=True)
 class Recording:
-    """`eye_chunks` and `lights` start afresh at each call. `notes` are for the user."""
+    """`eye_chunks` and `lights` start afresh at each call. `notes` are for the user; `rows` may add to them."""
 
     settings: Settings  # the user's, and what the file adds to them
     format: EyeFormat
@@ -37,7 +37,6 @@ class Recording:
     start_s: float
     end_s: float
     sample_count: int
-    has_gaze: bool
     video_start_s: float | None
     notes: list[str]
 
@@ -56,7 +55,18 @@ class Recording:
         person = load_if_present(self.settings.person)
         if hindsight:
             return correct_with_hindsight(self.settings, self.format, self.eye_chunks(), self.lights(), person)
-        return correct_chunks(Pipeline(self.settings, self.format, person), self.eye_chunks(), self.lights())
+        return self._as_if_live(Pipeline(self.settings, self.format, person))
+
+    def _as_if_live(self, pipeline: Pipeline) -> Iterator[Floats]:
+        mismatches_s = []
+        for rows in correct_chunks(pipeline, self.eye_chunks(), self.lights()):
+            mismatches_s += [event.time_s for event in pipeline.take_events() if event.name == "light_mismatch"]
+            yield rows
+        if mismatches_s:
+            self.notes.append(
+                f"At {mismatches_s[0]:.0f} s the light was found not to explain the pupil, and quality is 0 while that "
+                "lasts. Check that it is the light that this person saw, and that its times match the eye's."
+            )
 
 
 def open_recording(
@@ -107,7 +117,6 @@ def open_recording(
         start_s=survey.start_s,
         end_s=survey.end_s,
         sample_count=survey.sample_count,
-        has_gaze=survey.gaze_on_display > 0,
         video_start_s=lit.start_s if video else None,
         notes=notes,
     )

@@ -6,6 +6,7 @@ import pytest
 from livepupil.errors import LivepupilError
 from livepupil.outputs import xdf
 from livepupil.settings import Settings
+from livepupil.signals import GAZE_X
 from livepupil.sources.files.recording import open_recording
 
 TOBII_LABELS = ("left_x", "left_y", "left_pupil", "right_x", "right_y", "right_pupil")
@@ -37,6 +38,10 @@ def opened(path, light="none", video=None, video_start=None, eye=None, **setting
 
 def eye_rows(path, **options):
     return np.concatenate(list(opened(path, **options).eye_chunks()))
+
+
+def has_gaze(recording):
+    return any((abs(rows[:, GAZE_X] - 0.5) <= 0.5).any() for rows in recording.eye_chunks())
 
 
 def refusal(path, **options):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from livepupil.signals import GAZE_X, GAZE_Y, PUPIL_LEFT, PUPIL_RIGHT, TIME
-from tests.sources.files.made_files import eye_rows, opened, refusal, write, write_eyes, write_rows
+from tests.sources.files.made_files import eye_rows, has_gaze, opened, refusal, write, write_eyes, write_rows
 
 NAN = np.nan
 MEASURED = [TIME, GAZE_X, GAZE_Y, PUPIL_LEFT, PUPIL_RIGHT]
@@ -16,7 +16,7 @@ def test_an_empty_cell_is_a_lost_sample_and_gaze_is_optional(tmp_path):
     path = write(tmp_path / "a.csv", "Pupil (mm),gaze_y,gaze_x,Time (s)\n4,0.2,0.1,0\n,,,0.01\n")
     assert_rows(path, [[0, 0.1, 0.2, 4, NAN], [0.01, NAN, NAN, NAN, NAN]])
     recording = opened(write(path, "time_s,pupil_au\n0,900\n0.01,901\n"))
-    assert (recording.format.unit, recording.has_gaze, recording.sample_count) == ("au", False, 2)
+    assert (recording.format.unit, has_gaze(recording), recording.sample_count) == ("au", False, 2)
 
 
 def test_four_columns_with_no_header_need_a_unit_and_may_start_in_a_blink(tmp_path):
@@ -51,9 +51,9 @@ def test_the_gaze_of_tobii_glasses_is_not_taken_for_screen_gaze(tmp_path):
     header = ["Recording timestamp", "Gaze point X", "Gaze point Y", "Gaze point 3D X", "Pupil diameter left"]
     path = write_rows(tmp_path / "a.tsv", header, [[0, 900, 500, 1, 4], [10, 900, 500, 1, 4]], "\t")
     recording = opened(path, video=tmp_path / "film.mp4", screen_pixels="1920x1080")
-    assert not recording.has_gaze
+    assert not has_gaze(recording)
     assert "--gaze scene" in recording.notes[0]
-    assert opened(path, video=tmp_path / "film.mp4", screen_pixels="1920x1080", gaze="scene").has_gaze
+    assert has_gaze(opened(path, video=tmp_path / "film.mp4", screen_pixels="1920x1080", gaze="scene"))
 
 
 def test_other_tables_are_read_by_a_live_profile_by_hand_or_by_the_users_profile(tmp_path):
@@ -96,3 +96,11 @@ def test_a_table_with_no_sure_pupil_or_time_is_refused(tmp_path, saved, message)
 )
 def test_times_that_are_plainly_wrong_are_refused(tmp_path, time_s, message):
     assert message in refusal(write_eyes(tmp_path / "a.csv", time_s))
+
+
+def test_a_row_of_totals_is_not_taken_for_a_sample(tmp_path):
+    rows = [["p1", time_s, 4.0] for time_s in np.arange(120) / 60]
+    header, totals = ["person", "time_s", "pupil_mm"], ["Total", sum(row[1] for row in rows), 480]
+    assert "line 122: the last row" in refusal(write_rows(tmp_path / "a.csv", header, [*rows, totals]))
+    resumed = [*rows, ["p1", 100, 4.0], ["p1", 100.02, 4.0]]
+    assert opened(write_rows(tmp_path / "a.csv", header, resumed)).sample_count == 122

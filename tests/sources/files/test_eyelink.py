@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from livepupil.errors import LivepupilError
 from livepupil.signals import OPENNESS_LEFT
 from livepupil.sources.files import text
-from tests.sources.files.made_files import eye_rows, opened, refusal, write
+from tests.sources.files.made_files import eye_rows, has_gaze, opened, refusal, write
 
 NAN = np.nan
 ASC = """** CONVERTED FROM a.edf
@@ -42,7 +42,7 @@ def test_each_block_is_read_with_its_own_eyes(tmp_path, monkeypatch, block_chars
 def test_the_unit_and_the_kind_of_gaze_come_from_the_file(tmp_path):
     path = tmp_path / "a.asc"
     assert np.nanmax(eye_rows(write(path, ASC.replace("AREA", "DIAMETER")))) == 1600
-    assert not opened(write(path, ASC.replace("\tGAZE", "\tHREF"))).has_gaze
+    assert not has_gaze(opened(write(path, ASC.replace("\tGAZE", "\tHREF"))))
     assert "unit changes" in refusal(write(path, ASC.replace("AREA", "DIAMETER", 1)))
     assert "--pupil-unit" in refusal(write(path, ASC.replace("PUPIL\tAREA\n", "")))
     assert "edf2asc" in refusal(write(path, "1000\t1\t2\t3\n"))

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from livepupil.signals import CORRECTED, GAZE_X, GAZE_Y, PUPIL, PUPIL_LEFT, PUPIL_RIGHT, QUALITY, TIME
-from tests.sources.files.made_files import opened, refusal, write, write_eyes, write_light
+from tests.analysis.simulated import watched, write_recording
+from tests.sources.files.made_files import has_gaze, opened, refusal, write, write_eyes, write_light, write_rows
 from tests.sources.light.videos import grey, write_video
 from tests.support import shared
 
@@ -61,7 +64,23 @@ def test_gaze_in_the_wrong_unit_is_refused_where_it_matters(tmp_path):
     eyes = write_eyes(tmp_path / "eye.csv", gaze=(960, 540))
     assert "--gaze none" in refusal(eyes, video=tmp_path / "film.mp4")
     assert "no gaze" in opened(eyes, video=tmp_path / "film.mp4", gaze="none").notes[0]
-    assert not opened(eyes).has_gaze
+    assert not has_gaze(opened(eyes))
+
+
+def test_gaze_that_is_mostly_off_the_display_is_noted(tmp_path):
+    around_zero = np.random.default_rng(0).normal(0, 0.1, (600, 2))
+    rows = np.column_stack([np.arange(600) / 60, around_zero, np.full(600, 4)])
+    eyes = write_rows(tmp_path / "eye.csv", ("time_s", "gaze_x", "gaze_y", "pupil_mm"), rows)
+    assert "of the gaze is on the display" in opened(eyes, video=tmp_path / "film.mp4").notes[0]
+
+
+def test_a_light_that_explains_nothing_is_noted(tmp_path):
+    run = watched(0, seconds=120, whole_field=True)
+    for cd_m2, notes in ((run.light.cd_m2, 0), (run.light.cd_m2[::-1], 1)):
+        eyes = write_recording(tmp_path / "a", run, replace(run.light, cd_m2=cd_m2))
+        recording = opened(eyes, light=tmp_path / "a.light.csv")
+        list(recording.rows())
+        assert sum("not to explain the pupil" in note for note in recording.notes) == notes
 
 
 def test_options_that_would_be_ignored_are_refused(eyes):
