@@ -8,7 +8,7 @@ import typer
 
 from livepupil.daemon.stopping import StopRequest, stop_at_once_on_ctrl_c
 from livepupil.errors import LivepupilError
-from livepupil.lsl.local import confine_to_this_computer
+from livepupil.lsl.local import configure_lsl
 from livepupil.monitor.launch import start_monitor
 
 if TYPE_CHECKING:
@@ -28,8 +28,7 @@ def demo(
 ) -> None:
     """Send a simulated participant through real LSL and the real daemon. Needs no tracker or screen."""
     stop_at_once_on_ctrl_c()
-    if local:
-        confine_to_this_computer()
+    configure_lsl(local)
     name = name or f"demo-{os.getpid()}"
     print("A simulated participant plays a generated game, and livepupil removes the")
     print("light from their pupil, learning as it goes. Ctrl-C stops early.")

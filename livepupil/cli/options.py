@@ -8,23 +8,14 @@ from typing import Annotated, Any
 
 import typer
 
-from livepupil.lsl.local import confine_to_this_computer
+from livepupil.lsl.local import configure_lsl
 from livepupil.settings import Settings
 from livepupil.settings.base import SettingsGroup
 
 Command = Callable[..., None]
 
-
-def _confine_if_asked(asked: bool) -> bool:
-    if asked:
-        confine_to_this_computer()
-    return asked
-
-
 # It takes effect as it is parsed, before the command can open LSL.
-Local = Annotated[
-    bool, typer.Option("--local", callback=_confine_if_asked, help="Keep LSL discovery on this computer.")
-]
+Local = Annotated[bool, typer.Option("--local", callback=configure_lsl, help="Keep LSL discovery on this computer.")]
 
 
 def _option(name: str, annotation: Any, description: str | None, default: Any, panel: str) -> inspect.Parameter:
