@@ -16,7 +16,7 @@ import numpy as np
 import pylsl
 
 from livepupil.outputs import streams
-from livepupil.signals import QUALITY
+from livepupil.signals import AROUSAL, QUALITY
 from tests.support import LIVEPUPIL, wait_until
 
 LAUNCH_TIMEOUT_S = 200  # the first launch compiles the kernels
@@ -64,6 +64,12 @@ class Sender:
     def push(self, time_s, values):
         self.times += list(time_s)
         self.outlet.push_chunk(values, list(time_s))
+
+    def push_due(self, time_s, values, until_s):
+        """Send the next part of a recording, and tell whether that was the last."""
+        due = slice(len(self.times), np.searchsorted(time_s, until_s))
+        self.push(time_s[due], values[due])
+        return len(self.times) == len(time_s)
 
     def stop(self):
         self._stopping.set()
@@ -206,6 +212,12 @@ class Daemon:
 
     def wait_for_event(self, name, after_s=-np.inf):
         return self.wait_until(lambda: self.events(name, after_s))[0]
+
+    def assert_learning_was_kept(self):
+        """A daemon that had started afresh would have made a second baseline, and had no arousal meanwhile."""
+        (baseline,) = self.events("baseline_ready")
+        rows = self.wait_for_samples(after_s=baseline.time_s + 0.5, good=True)
+        assert np.isfinite(rows[:, AROUSAL]).all()
 
     def next_state(self):
         now_s = pylsl.local_clock()

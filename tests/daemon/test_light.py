@@ -10,7 +10,7 @@ import pytest
 from pylsl import local_clock
 
 from livepupil.signals import PREDICTED, QUALITY
-from tests.daemon.harness import Daemon, EyeSender, LightSender, tobii_values
+from tests.daemon.harness import Daemon, EyeSender, LightSender, tobii_values, unique
 from tests.sources.light.watching import window
 from tests.support import require
 
@@ -73,13 +73,13 @@ def test_moving_only_the_gaze_over_a_half_white_screen_changes_the_prediction(xv
 
 
 def test_a_light_stream_that_is_late_or_lost():
+    eye_name = unique("eye")
     with (
-        EyeSender(rate_hz=EYE_RATE_HZ) as eye,
         LightSender(values=steady_lamp) as light,
-        Daemon("--eye", eye.name, "--light", f"lsl:{light.name}") as daemon,
+        Daemon("--eye", eye_name, "--light", f"lsl:{light.name}", "--baseline-s", 1) as daemon,
+        EyeSender(eye_name, EYE_RATE_HZ),
     ):
-        daemon.wait_for_samples(EYE_RATE_HZ, good=True)
-        learned = daemon.next_state()["health"]["learning_progress"]
+        daemon.wait_for_event("baseline_ready")
 
         failed_s, push = local_clock(), light.push
         light.push = delayed(push, 0.8)
@@ -93,7 +93,8 @@ def test_a_light_stream_that_is_late_or_lost():
         mended_s = local_clock()
         with LightSender(light.name, values=steady_lamp):
             assert_recovers(daemon, "light_found", mended_s)
-            assert daemon.next_state()["health"]["learning_progress"] >= learned > 0
+            daemon.wait_for_samples(3 * EYE_RATE_HZ, mended_s, good=True)
+            daemon.assert_learning_was_kept()
 
 
 @pytest.fixture

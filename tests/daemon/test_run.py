@@ -103,12 +103,6 @@ def real_stretch(seconds):
     return [np.column_stack([rows[:, 0] - start_s, rows[:, 1:].astype(np.float32)]) for rows in (eye, light)]
 
 
-def send_due(sender, time_s, values, until_s):
-    due = slice(len(sender.times), np.searchsorted(time_s, until_s))
-    sender.push(time_s[due], values[due])
-    return len(sender.times) == len(time_s)
-
-
 def test_a_real_recording_comes_back_as_correct_gives_it(tmp_path):
     eye, light = real_stretch(6)
     left_eye_only = np.column_stack([eye[:, 1:], np.full((len(eye), 3), np.nan)])
@@ -123,8 +117,8 @@ def test_a_real_recording_comes_back_as_correct_gives_it(tmp_path):
 
         def all_sent():
             now_s = pylsl.local_clock()
-            send_due(lamp, light[:, 0], light[:, 1:], now_s + 0.2)  # early, so that it is on time on a busy computer
-            return send_due(tracker, eye[:, 0], left_eye_only, now_s)
+            lamp.push_due(light[:, 0], light[:, 1:], now_s + 0.2)  # early, so that it is on time on a busy computer
+            return tracker.push_due(eye[:, 0], left_eye_only, now_s)
 
         wait_until(all_sent)
         live = daemon.wait_for_samples(len(eye))

@@ -34,7 +34,9 @@ def simulated_recording():
 
 
 @pytest.mark.parametrize("recording", [real_recording, simulated_recording])
-def test_every_layout_gives_the_same_corrected_trace(recording):
+def test_every_layout_gives_the_same_corrected_trace(recording, monkeypatch):
+    # The recording is sent at once. On a busy computer its end would be too old to tell from another clock's.
+    monkeypatch.setattr("livepupil.lsl.timeline.MAX_DELAY_S", 10 * SECONDS)
     eyes, light_time_s, cd_m2 = recording()
     assert np.isnan(eyes[:, PUPIL_LEFT]).any(), "the recording should have blinks"
     light = Light(light_time_s, cd_m2.astype(np.float32))

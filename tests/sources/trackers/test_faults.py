@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from pylsl import local_clock
 
-from livepupil.signals import AROUSAL, CORRECTED, FEEDBACK_CHANNELS, PUPIL, QUALITY, TIME
+from livepupil.signals import CORRECTED, FEEDBACK_CHANNELS, PUPIL, QUALITY, TIME
 from tests.daemon.harness import Daemon, EyeSender, LightSender, tobii_values, unique
 from tests.sources.trackers import sender_process
 from tests.sources.trackers.sender_process import true_pupil_mm
@@ -37,13 +37,6 @@ def assert_nothing_wrong_was_good(daemon, tolerance_mm):
     np.testing.assert_allclose(good[:, PUPIL], true_pupil_mm(good[:, TIME]), atol=tolerance_mm, rtol=0)
 
 
-def assert_learning_was_kept(daemon):
-    """A daemon that had started afresh would have made a second baseline, and had no arousal meanwhile."""
-    (baseline,) = daemon.events("baseline_ready")
-    rows = daemon.wait_for_samples(after_s=baseline.time_s + 0.5, good=True)
-    assert np.isfinite(rows[:, AROUSAL]).all()
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot freeze a process with a signal")
 def test_a_tracker_that_is_killed_restarted_or_frozen():
     name = unique("eye")
@@ -62,7 +55,7 @@ def test_a_tracker_that_is_killed_restarted_or_frozen():
             daemon.wait_for_event("tracker_lost", killed_s)
         assert not daemon.events("clock_step")
         assert_nothing_wrong_was_good(daemon, 0.005)
-        assert_learning_was_kept(daemon)
+        daemon.assert_learning_was_kept()
 
 
 def freeze_and_thaw(daemon, sender):
@@ -129,7 +122,7 @@ def test_faults_of_timing(faulty):
     eye.mend()
     wait_for_recovery(daemon)
     assert_nothing_wrong_was_good(daemon, 0.1)
-    assert_learning_was_kept(daemon)
+    daemon.assert_learning_was_kept()
 
 
 def test_faults_of_value(faulty):
@@ -154,18 +147,24 @@ def test_faults_of_value(faulty):
     assert not daemon.wait_for_samples(20, after_s=flat_s + 0.1)[:, QUALITY].any()
     eye.values = sound
     wait_for_recovery(daemon)
-    assert_learning_was_kept(daemon)
+    daemon.assert_learning_was_kept()
 
 
 def test_a_minute_with_closed_eyes():
     """The minute comes as a backlog, so the test need not wait for it."""
     with EyeSender(rate_hz=None) as eye, Daemon("--eye", eye.name, "--light", "none") as daemon:
         daemon.wait_until(eye.outlet.have_consumers)
-        since_s = np.arange(0, 80, 1 / 60)
+        since_s = np.arange(0, 140, 1 / 60)
         time_s, closed = local_clock() - 80 + since_s, (since_s >= 15) & (since_s < 75)
-        eye.push(time_s, tobii_values(np.where(closed, np.nan, true_pupil_mm(time_s))))
-        rows = daemon.wait_for_samples(len(time_s))
-        np.testing.assert_array_equal(rows[:, TIME], time_s)
-        assert not rows[closed, QUALITY].any()
-        assert rows[since_s > 78, QUALITY].min() > 0.5
+        values, count = tobii_values(np.where(closed, np.nan, true_pupil_mm(time_s))), 80 * 60
+
+        def backlog_is_back():  # a backlog is told from another clock only when it reaches the present
+            eye.push_due(time_s, values, local_clock())
+            return len(daemon.pupil()) >= count
+
+        daemon.wait_until(backlog_is_back)
+        rows = daemon.pupil()[:count]
+        np.testing.assert_array_equal(rows[:, TIME], time_s[:count])
+        assert not rows[closed[:count], QUALITY].any()
+        assert rows[78 * 60 :, QUALITY].min() > 0.5
         assert_nothing_wrong_was_good(daemon, 0.005)
