@@ -45,20 +45,26 @@ def _shown(cell: Cell) -> str:
 
 def check_output(output: Path, inputs: Iterable[Path | None], endings: Sequence[str] = (".csv", ".txt")) -> None:
     """Refuse, before any work is done, an output that cannot be written or would replace the wrong file."""
+    try:
+        _check_place(output, inputs)
+        if output.exists():
+            output.open("ab").close()  # on Windows, this fails while a spreadsheet has it open
+    except OSError as error:
+        raise LivepupilError(
+            f"Cannot use {error.filename or output}: {error.strerror}. Close it if it is open, or choose another."
+        ) from error
+    # With `-o *.xdf`, the first recording would be taken for the output.
+    if output.suffix.lower() not in ("", *endings):
+        raise LivepupilError(f"{output} is not the name of a {endings[0]} file. Give -o a name that ends so.")
+
+
+def _check_place(output: Path, inputs: Iterable[Path | None]) -> None:
     if output.exists() and not output.is_file():
         raise LivepupilError(f"{output} is a folder or a device. Give -o the name of a file.")
     check_folder_of(output)
     for path in filter(None, inputs):
         if path.resolve() == output.resolve() or (path.exists() and output.exists() and path.samefile(output)):
             raise LivepupilError(f"The output would replace the input {path}. Give -o another name.")
-    # With `-o *.xdf`, the first recording would be taken for the output.
-    if output.suffix.lower() not in ("", *endings):
-        raise LivepupilError(f"{output} is not the name of a {endings[0]} file. Give -o a name that ends so.")
-    try:
-        if output.exists():
-            output.open("ab").close()  # on Windows, this fails while a spreadsheet has it open
-    except OSError as error:
-        raise LivepupilError(f"Cannot replace {output}: {error.strerror}. Close it, or choose another.") from error
 
 
 def check_folder_of(output: Path) -> None:

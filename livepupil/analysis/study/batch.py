@@ -18,6 +18,7 @@ from livepupil.settings import Settings
 from livepupil.signals import Floats
 from livepupil.sources.files.eye import Marker
 from livepupil.sources.files.recording import open_recording
+from livepupil.sources.files.replay import Replay
 
 MAX_PERSON_HOURS = 12
 MAX_DEFAULT_JOBS = 4  # each holds one person's recordings in memory, and decoding a video takes several cores
@@ -73,7 +74,7 @@ def work_through(
             if parts:
                 outcome.results[person] = each_person(person, reader.completed, parts)
         except LivepupilError as error:
-            outcome.failures.append(f"{person}: {error}")
+            outcome.failures.append(f"{person}: {error}" if len(people) > 1 else str(error))
         progress.advance(task)
         return outcome
 
@@ -113,4 +114,6 @@ class _Reader:
         trial = extract_trial(source.name, settings, recording.format, eye_rows, recording.lights())
         self.completed, self._unit, self._seconds = settings, unit, seconds
         self.notes += [f"{source.eye}: {note}" for note in recording.notes]
+        if isinstance(recording, Replay) and recording.people > 1:
+            self.notes.append(f"{source.eye}: new_person was sent during it, but all of it is taken for one person.")
         return Opened(source, settings, recording.markers, eye_rows, trial)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from livepupil.errors import LivepupilError
+from livepupil.sources.files.light import VIDEO_ENDINGS
 
-VIDEO_ENDINGS = (".mp4", ".mkv", ".mov", ".avi", ".webm", ".wmv", ".flv", ".m4v", ".mpg", ".mpeg")
 _EYE_ENDING = re.compile(r"(\.eye)?\.(csv|tsv|txt|asc|xdf|xdfz)(\.gz)?$", re.IGNORECASE)
 # A recording's other tables, and those that an earlier `fit` or `evaluate` left beside it.
 _OTHER_TABLE = re.compile(r"(\.(light|markers|rating|prediction|figures)|^parameters)\.csv(\.gz)?$", re.IGNORECASE)

@@ -1,7 +1,6 @@
 """The light of a recording: a table of luminance, a video, or none."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from livepupil.settings import Settings
 from livepupil.signals import Light
 from livepupil.sources.files.table import LINE, Table, require_finite
 
+VIDEO_ENDINGS = (".mp4", ".mkv", ".mov", ".avi", ".webm", ".wmv", ".flv", ".m4v", ".mpg", ".mpeg")
 _TIME, _LUMINANCE = "time_s", "luminance_cd_m2"
 
 
@@ -30,6 +30,8 @@ class LightFile(NamedTuple):
 
 
 def open_light_table(path: Path) -> LightFile:
+    if path.suffix.lower() in VIDEO_ENDINGS:
+        raise LivepupilError(f"{path} is a video, and --light takes a table. Give it with --video.")
     table = Table.open(path, (_TIME, _LUMINANCE))
     start_s, end_s, count, known = np.inf, -np.inf, 0, False
     for light in _table_chunks(table):
@@ -65,11 +67,11 @@ def _table_chunks(table: Table) -> Iterator[Light]:
 def open_video(path: Path, settings: Settings, start_s: float) -> LightFile:
     import av
 
-    from livepupil.sources.light.video import open_container, read_video
+    from livepupil.sources.light.video import open_container, read_frames, read_video
 
-    duration_s = np.inf
-    with suppress(av.FFmpegError), open_container(path) as container:
-        duration_s = (container.duration or np.inf) / av.time_base  # read_video explains a file that does not open
+    next(read_frames(path, settings))  # an unreadable video is reported as such, not as one that misses the eye's times
+    with open_container(path) as container:
+        duration_s = (container.duration or np.inf) / av.time_base
     return LightFile(
         str(path), start_s, start_s + duration_s, lambda: read_video(path, settings, start_s), is_picture=True
     )

@@ -74,6 +74,12 @@ class Replay:
     def markers(self) -> list[Marker]:
         return xdf_markers(self._xdf, self._state_stream)
 
+    @property
+    def people(self) -> int:
+        """How many people's samples it holds, as `new_person` tells them apart."""
+        arrivals_s = [event.time_s for event in self.events if event.name == "new_person"]
+        return 1 + sum(self.start_s < time_s < self.end_s for time_s in arrivals_s)
+
     def eye_chunks(self) -> Iterator[Floats]:
         return (stretch.eye_rows for stretch in self._stretches if len(stretch.eye_rows))
 
@@ -85,7 +91,7 @@ class Replay:
         if hindsight:
             return self._with_hindsight()
         if self._changed:
-            self.notes.append(f"Replayed from a cold start, with another {', '.join(self._changed)}.")
+            self.notes.append(f"Replayed from a cold start, since these settings changed: {', '.join(self._changed)}.")
             return self._from_cold()
         pipeline = Pipeline(self.settings, self._format)
         try:

@@ -8,6 +8,7 @@ from livepupil.outputs import xdf
 from livepupil.settings import Settings
 from livepupil.signals import GAZE_X
 from livepupil.sources.files.recording import open_recording
+from tests.sources.light.videos import grey, write_video
 
 TOBII_LABELS = ("left_x", "left_y", "left_pupil", "right_x", "right_y", "right_pupil")
 
@@ -30,6 +31,10 @@ def write_eyes(path, time_s=None, pupil=4.0, gaze=(0.5, 0.5)):
 
 def write_light(path, *rows):
     return write_rows(path, ("time_s", "luminance_cd_m2"), rows)
+
+
+def write_film(folder):
+    return write_video(folder / "film.mp4", [grey(128)] * 250)
 
 
 def opened(path, light="none", video=None, video_start=None, eye=None, **settings):

@@ -2,7 +2,16 @@ import numpy as np
 import pytest
 
 from livepupil.signals import GAZE_X, GAZE_Y, PUPIL_LEFT, PUPIL_RIGHT, TIME
-from tests.sources.files.made_files import eye_rows, has_gaze, opened, refusal, write, write_eyes, write_rows
+from tests.sources.files.made_files import (
+    eye_rows,
+    has_gaze,
+    opened,
+    refusal,
+    write,
+    write_eyes,
+    write_film,
+    write_rows,
+)
 
 NAN = np.nan
 MEASURED = [TIME, GAZE_X, GAZE_Y, PUPIL_LEFT, PUPIL_RIGHT]
@@ -22,7 +31,7 @@ def test_an_empty_cell_is_a_lost_sample_and_gaze_is_optional(tmp_path):
 def test_four_columns_with_no_header_need_a_unit_and_may_start_in_a_blink(tmp_path):
     path = write(tmp_path / "a.csv", "0.0,,,\n0.002,960,270,1600\n")
     assert "--pupil-unit" in refusal(path)
-    assert "--screen-pixels" in refusal(path, pupil_unit="area", video=tmp_path / "film.mp4")
+    assert "--screen-pixels" in refusal(path, pupil_unit="area", video=write_film(tmp_path))
     expected = [[0, NAN, NAN, NAN, NAN], [0.002, 0.5, 0.25, 40, NAN]]
     assert_rows(path, expected, pupil_unit="area", screen_pixels="1920x1080")
 
@@ -50,10 +59,10 @@ def test_tobii_pro_lab(tmp_path, time_unit, per_ms, units):
 def test_the_gaze_of_tobii_glasses_is_not_taken_for_screen_gaze(tmp_path):
     header = ["Recording timestamp", "Gaze point X", "Gaze point Y", "Gaze point 3D X", "Pupil diameter left"]
     path = write_rows(tmp_path / "a.tsv", header, [[0, 900, 500, 1, 4], [10, 900, 500, 1, 4]], "\t")
-    recording = opened(path, video=tmp_path / "film.mp4", screen_pixels="1920x1080")
+    recording = opened(path, video=write_film(tmp_path), screen_pixels="1920x1080")
     assert not has_gaze(recording)
     assert "--gaze scene" in recording.notes[0]
-    assert has_gaze(opened(path, video=tmp_path / "film.mp4", screen_pixels="1920x1080", gaze="scene"))
+    assert has_gaze(opened(path, video=write_film(tmp_path), screen_pixels="1920x1080", gaze="scene"))
 
 
 def test_other_tables_are_read_by_a_live_profile_by_hand_or_by_the_users_profile(tmp_path):

@@ -5,7 +5,16 @@ import pytest
 
 from livepupil.signals import CORRECTED, GAZE_X, GAZE_Y, PUPIL, PUPIL_LEFT, PUPIL_RIGHT, QUALITY, TIME
 from tests.analysis.simulated import watched, write_recording
-from tests.sources.files.made_files import has_gaze, opened, refusal, write, write_eyes, write_light, write_rows
+from tests.sources.files.made_files import (
+    has_gaze,
+    opened,
+    refusal,
+    write,
+    write_eyes,
+    write_film,
+    write_light,
+    write_rows,
+)
 from tests.sources.light.videos import grey, write_video
 from tests.support import shared
 
@@ -60,10 +69,15 @@ def test_a_video_starts_where_it_is_told_and_quality_is_0_outside_it(eyes, tmp_p
     assert 106.5 < usable_s[-1] < 108.5
 
 
+def test_a_mistaken_video_is_named_as_the_cause(eyes, tmp_path):
+    assert "Cannot read the video" in refusal(eyes, video=tmp_path / "absent.mp4", video_start="500")
+    assert "Give it with --video" in refusal(eyes, light=write_film(tmp_path))
+
+
 def test_gaze_in_the_wrong_unit_is_refused_where_it_matters(tmp_path):
     eyes = write_eyes(tmp_path / "eye.csv", gaze=(960, 540))
-    assert "--gaze none" in refusal(eyes, video=tmp_path / "film.mp4")
-    assert "no gaze" in opened(eyes, video=tmp_path / "film.mp4", gaze="none").notes[0]
+    assert "--gaze none" in refusal(eyes, video=write_film(tmp_path))
+    assert "no gaze" in opened(eyes, video=write_film(tmp_path), gaze="none").notes[0]
     assert not has_gaze(opened(eyes))
 
 
@@ -71,7 +85,7 @@ def test_gaze_that_is_mostly_off_the_display_is_noted(tmp_path):
     around_zero = np.random.default_rng(0).normal(0, 0.1, (600, 2))
     rows = np.column_stack([np.arange(600) / 60, around_zero, np.full(600, 4)])
     eyes = write_rows(tmp_path / "eye.csv", ("time_s", "gaze_x", "gaze_y", "pupil_mm"), rows)
-    assert "of the gaze is on the display" in opened(eyes, video=tmp_path / "film.mp4").notes[0]
+    assert "of the gaze is on the display" in opened(eyes, video=write_film(tmp_path)).notes[0]
 
 
 def test_a_light_that_explains_nothing_is_noted(tmp_path):

@@ -79,6 +79,8 @@ def test_it_is_exact_from_the_first_state(session, tmp_path):
     assert np.isfinite(rows[:, AROUSAL]).any()
     assert "matches the live output" in replay.notes[-1]
     assert [event.details["text"] for event in replay.events if event.name == "marker"] == ["go"]
+    assert [marker.text for marker in replay.markers] == ["go"]
+    assert (replay.start_s, replay.end_s, replay.people) == (rows[0, 0], rows[-1, 0], 2)
 
 
 def test_it_is_computed_from_the_raw_samples(session, tmp_path):

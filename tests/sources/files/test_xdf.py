@@ -9,7 +9,7 @@ from livepupil.errors import LivepupilError
 from livepupil.signals import PUPIL_LEFT, TIME
 from livepupil.sources.files.lab_streams import xdf_markers
 from livepupil.sources.files.xdf import XdfFile
-from tests.sources.files.made_files import eye_rows, opened, refusal, stream, tobii, write_xdf
+from tests.sources.files.made_files import eye_rows, opened, refusal, stream, tobii, write_film, write_xdf
 
 TIME_S = 100 + np.delete(np.arange(312), np.s_[100:112]) / 60  # with a gap that dejittering would smear
 LUMINANCE = stream("Meter", "Luminance", TIME_S, np.full((300, 1), 50.0), rate=60)
@@ -51,7 +51,7 @@ def test_a_file_with_no_pupil_lists_its_streams(tmp_path):
 
 
 def test_a_video_is_aligned_by_a_marker_or_a_time_and_never_by_default(tmp_path):
-    path, video = write_xdf(tmp_path / "a.xdf", MARKERS, tobii(TIME_S)), tmp_path / "film.mp4"
+    path, video = write_xdf(tmp_path / "a.xdf", MARKERS, tobii(TIME_S)), write_film(tmp_path)
     assert "or a marker: 'film', 'trial'" in refusal(path, video=video)
     for start, start_s in [("film", 101), ("marker:film", 101), ("99.5", 99.5)]:
         assert opened(path, video=video, video_start=start).video_start_s == start_s
