@@ -4,20 +4,32 @@ import os
 import signal
 import sys
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QWidget
 
-from livepupil.errors import LivepupilError
 from livepupil.monitor.theme import apply_theme
+
+NO_WINDOW = (
+    "livepupil: There is no display to open a window on, or Qt cannot use it. Run this from a desktop; "
+    "on Linux, check DISPLAY and install libxcb-cursor0."
+)
 
 
 def start_qt() -> None:
     if QApplication.instance():
         return
-    # With no display Qt aborts the process, so the question must be asked first.
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        raise LivepupilError("There is no display to open a window on. Run this from a desktop, or set DISPLAY.")
-    apply_theme(QApplication(["livepupil"]))
+    previous = qInstallMessageHandler(_exit_instead_of_aborting)
+    application = QApplication(["livepupil"])
+    qInstallMessageHandler(previous)
+    apply_theme(application)
+
+
+def _exit_instead_of_aborting(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
+    """No exception can pass through Qt. The warnings before its fatal message name the cause."""
+    is_fatal = kind == QtMsgType.QtFatalMsg
+    print(NO_WINDOW if is_fatal else message, file=sys.stderr, flush=True)
+    if is_fatal:
+        os._exit(1)
 
 
 def run_until_closed(window: QWidget) -> None:

@@ -104,6 +104,9 @@ def test_the_command_opens_a_window_and_ends_quietly_on_ctrl_c(xvfb, capfd):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-def test_no_display_gets_a_message():
-    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    assert_refused(livepupil("monitor", env=os.environ | dict.fromkeys(names, "")), "no display")
+@pytest.mark.parametrize("display", ["", "not a display"])
+def test_no_display_gets_a_message(display):
+    environment = os.environ | {"DISPLAY": display, "WAYLAND_DISPLAY": "", "QT_QPA_PLATFORM": "xcb"}
+    result = livepupil("monitor", env=environment)
+    assert_refused(result, "no display")
+    assert result.returncode == 1
