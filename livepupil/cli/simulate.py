@@ -19,8 +19,10 @@ def simulate(
 ) -> None:
     """Publish a simulated participant, the scene they see and their true arousal, to test your own set-up."""
     stop_at_once_on_ctrl_c()
+    from livepupil.daemon.claims import check_name
     from livepupil.simulation.broadcast import Broadcast
 
+    check_name(name)
     broadcast, stop = Broadcast(name, seed, rate), StopRequest()
     sources = f"--eye {broadcast.gaze_name} --light lsl:{broadcast.scene_name}"
     print(f"Sending simulated data until Ctrl-C. The true arousal is on {broadcast.truth_name}. In another terminal:")

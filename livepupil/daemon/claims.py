@@ -10,12 +10,16 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from livepupil.errors import LivepupilError
 
-_NAME = re.compile(r"\w[\w.-]{0,63}")  # safe in an OSC address, and in the queries that LSL readers build
+_NAME = re.compile(r"\w[\w.-]{0,63}")  # safe in an OSC address, a command line, and the queries that LSL readers build
+
+
+def check_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise LivepupilError(f"--name {name!r} cannot be used. Use up to 64 letters, digits, dots, dashes and _.")
 
 
 def claim_name(name: str) -> BaseFileLock:
-    if not _NAME.fullmatch(name):
-        raise LivepupilError(f"--name {name!r} cannot be used. Use up to 64 letters, digits, dots, dashes and _.")
+    check_name(name)
     digest = hashlib.sha256(os.fsencode(f"{Path.home()}/{name}")).hexdigest()[:16]  # users share the folder
     return _claim(
         Path(tempfile.gettempdir()) / f"livepupil-{digest}.lock",

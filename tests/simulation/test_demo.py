@@ -60,6 +60,10 @@ def test_the_demo_passes_on_why_its_daemon_ended():
     assert_refused(livepupil("demo", "--network", "--name", "two words"), "cannot be used")
 
 
+def test_the_simulator_refuses_a_name_that_would_break_the_command_it_prints():
+    assert_refused(livepupil("simulate", "--name", "a; b"), "cannot be used")
+
+
 def test_the_simulator_is_recognised_and_sends_the_seeded_participant_with_the_truth():
     name = unique("simulated")
     expected = joined(Participant(5, 250).watch_scene(GameScene(5), 60))
