@@ -15,7 +15,7 @@ from livepupil.lsl.link import Keeper, Link, Reader
 from livepupil.lsl.timeline import Samples, Timeline
 from livepupil.signals import Event
 
-NOTHING = Samples(np.empty(0), np.empty(0), np.empty((0, 0)))
+NOTHING = Samples(np.empty(0), np.empty((0, 0)))
 REPORT_INTERVAL_S = 1.0
 _IDLE_S = 0.02
 

@@ -23,7 +23,6 @@ MAX_DRIFT = 2e-4
 
 class Samples(NamedTuple):
     time_s: Floats  # on the local LSL clock
-    stamps: Floats  # as the sender gave them
     values: NDArray
 
 
@@ -63,7 +62,7 @@ class Timeline:
         """`offset_s` is LSL's estimate of the difference between the two computers' clocks."""
         if self._by_arrival:
             self.last_s = max(self.last_s, now_s)
-            return Samples(np.full(len(stamps), self.last_s), stamps, values)
+            return Samples(np.full(len(stamps), self.last_s), values)
         if offset_s != self._offset_s:
             self._ease_offset(offset_s, stamps.item(0))
         total_s = self._offset_s + self.shift_s
@@ -74,7 +73,7 @@ class Timeline:
             self.last_s, self._last_values = newest_s, values[-1]
             if self.shift_s:
                 self._follow_drift(now_s - newest_s, now_s)
-            return Samples(time_s, stamps, values)
+            return Samples(time_s, values)
         return self._sort_out(stamps, values, self._offset_s, now_s)
 
     def _ease_offset(self, offset_s: float, stamp: float) -> None:
@@ -90,7 +89,7 @@ class Timeline:
         return self.last_s < time_s <= now_s + MAX_AHEAD_S and explained
 
     def _sort_out(self, stamps: Floats, values: NDArray, offset_s: float, now_s: float) -> Samples:
-        kept: list[tuple[float, float, NDArray]] = []
+        kept: list[tuple[float, NDArray]] = []
         for stamp, row in zip(stamps.tolist(), values, strict=True):
             time_s = stamp + (offset_s + self.shift_s)
             if not np.isfinite(stamp) or len(self._held) >= MAX_HELD:
@@ -105,7 +104,7 @@ class Timeline:
             self._reanchor()
             kept += self._release(self._held[-1].time_s + self.shift_s)
         if not kept:
-            return Samples(stamps[:0], stamps[:0], values[:0])
+            return Samples(stamps[:0], values[:0])
         return Samples(*(np.array(column) for column in zip(*kept, strict=True)))
 
     def _has_waited_enough(self) -> bool:
@@ -120,7 +119,7 @@ class Timeline:
     def _is_new(self, values: NDArray) -> bool:
         return values.tobytes() != self._last_values.tobytes()
 
-    def _release(self, until_s: float) -> list[tuple[float, float, NDArray]]:
+    def _release(self, until_s: float) -> list[tuple[float, NDArray]]:
         """Let out those of the held samples that fit in before `until_s`, and drop the rest."""
         kept = []
         times_s = [held.time_s + self.shift_s for held in self._held]
@@ -128,7 +127,7 @@ class Timeline:
             alone = abs(next_s - time_s) > MAX_DELAY_S  # a stray, however well it fits in
             fits = self.last_s < time_s or (time_s == self.last_s and self._is_new(held.values))
             if fits and time_s <= until_s + 1e-6 and not alone:
-                kept.append((time_s, held.stamp, held.values))
+                kept.append((time_s, held.values))
                 self.last_s, self._last_values = time_s, held.values
         self.dropped += len(self._held) - len(kept)
         self._held.clear()

@@ -19,7 +19,7 @@ def admitted(stamps, arrivals_s, numbers=None, chunk=1):
         timeline.admit(stamps[n : n + chunk], values[n : n + chunk], 0.0, arrivals_s[n : n + chunk][-1])
         for n in range(0, len(stamps), chunk)
     ]
-    time_s, _, kept = (np.concatenate(column) for column in zip(*parts, strict=True))
+    time_s, kept = (np.concatenate(column) for column in zip(*parts, strict=True))
     return timeline, time_s, kept[:, 0]
 
 

@@ -25,7 +25,6 @@ class RawSamples(NamedTuple):
     """What the tracker sent for the rows of the last pull. The arrays are never reused."""
 
     xml: str
-    stamps: Floats
     values: NDArray
 
 
@@ -89,7 +88,7 @@ class Tracker:
     @property
     def raw(self) -> RawSamples:
         link = self._inlet.link
-        return RawSamples(link.stream.xml if link else "", self._samples.stamps, self._samples.values)
+        return RawSamples(link.stream.xml if link else "", self._samples.values)
 
     @property
     def dropped(self) -> int:
