@@ -47,6 +47,11 @@ def arousal_kept_at_flashes(seed: int, flashes_alone: bool = False) -> float:
     return np.polyfit(run.arousal_mm[used], rows[used, CORRECTED], 1)[0]
 
 
+def arousal_kept_with_flashes_alone(seed: int) -> float:
+    """The worst case: the light never changes in any other way."""
+    return arousal_kept_at_flashes(seed, flashes_alone=True)
+
+
 def long_dilation(seed: int) -> tuple[float, float, float]:
     """Of 0.5 mm for 5 minutes: the share in `corrected`; `arousal` and `level`, last minute over first."""
     scene = GameScene(seed).whole_field
@@ -64,6 +69,7 @@ def long_dilation(seed: int) -> tuple[float, float, float]:
 
 
 def light_left_when_misinformed(seed: int) -> dict[str, float]:
+    """In the third minute; for room light, which leaves less of a response to learn from, in the fifth and sixth."""
     scene = GameScene(seed)
     run = watch(seed, scene, 180)
 
@@ -75,7 +81,7 @@ def light_left_when_misinformed(seed: int) -> dict[str, float]:
         "white 3 times too high": told(replace(run.light, cd_m2=run.light.cd_m2 * 3)),
         "white 3 times too low": told(replace(run.light, cd_m2=run.light.cd_m2 / 3)),
         "100 ms of capture delay": told(replace(run.light, time_s=run.light.time_s + 0.1)),
-        "room light of 30 cd/m²": light_left(watch(seed, scene, 180, ambient=30), 120),
+        "room light of 30 cd/m²": light_left(watch(seed, scene, 360, ambient=30), 240),
     }
 
 
@@ -109,6 +115,7 @@ if __name__ == "__main__":
     np.set_printoptions(precision=3, suppress=True)
     for case in (
         arousal_kept_at_flashes,
+        arousal_kept_with_flashes_alone,
         long_dilation,
         light_left_when_misinformed,
         light_left_with_gaze_over_without,

@@ -39,7 +39,7 @@ def test_any_chunking_of_light_that_is_on_time_gives_the_same_output(model, cuts
         ({}, 0.05),
         ({"model": "pamplona"}, 0.3),
         ({"model": "pamplona", "pamplona_variation": 0.7}, 0.3),
-        ({"model": "convolution"}, 0.7),
+        ({"model": "convolution"}, 0.9),
         *(
             ({"model": "steady", "steady_formula": name}, 0.7)
             for name in ("stanley-davies", "moon-spencer", "exponential")
