@@ -21,7 +21,8 @@ def write_atomically(path: Path) -> Iterator[BinaryIO]:
         scratch.replace(path)
     except OSError as error:
         raise LivepupilError(
-            f"Cannot write {path}: {error.strerror or error}. Choose a folder that exists, is writable and has room."
+            f"Cannot write {path}: {error.strerror or error}. Close any program that has it open, or choose a folder "
+            "that exists, is writable and has room."
         ) from error
     finally:
         if scratch.exists():

@@ -46,7 +46,7 @@ class Person(BaseModel):
         if not isinstance(stored, dict) or stored.pop("format", None) != FORMAT:
             raise LivepupilError(f"{damaged}: it lacks the format line.")
         if (version := stored.pop("version", None)) != VERSION:
-            raise LivepupilError(f"{path} has version {version}; this livepupil reads {VERSION}. Upgrade livepupil.")
+            raise LivepupilError(f"{path} has version {version!r}; this livepupil reads {VERSION}. Upgrade livepupil.")
         return validated(cls, stored, damaged)
 
     def save(self, path: Path | str) -> None:
