@@ -12,7 +12,7 @@ from types import ModuleType
 
 import numpy as np
 
-from livepupil.pipeline.hindsight import Observation, observe
+from livepupil.pipeline.observation import Observation, observe
 from livepupil.pipeline.pipeline import Pipeline
 from livepupil.settings import Settings
 from livepupil.signals import CORRECTED, EYE_COLUMNS, GAZE_X, GAZE_Y, PUPIL, PUPIL_LEFT, TIME, EyeFormat, Floats, Light

@@ -9,13 +9,14 @@ from livepupil.compiled import Record, kernel
 from livepupil.models import learning, mismatch, predictor
 from livepupil.models.learning import SIZE, UPDATE_S, UPDATE_STEPS
 from livepupil.models.parameters import MAX_LEARNED, STRENGTH
-from livepupil.pipeline.control import announce
+from livepupil.pipeline.control import announce, use_first_values
 from livepupil.pipeline.state import BASELINE_READY, LIGHT_MATCH, LIGHT_MISMATCH, PENDING_UPDATES
 
 # Even a frozen model has to find out how large this pupil is.
 SIZING_UPDATES = 100
 # At first the pupil is still answering light that came before the start.
 SETTLING_UPDATES = 40
+DOUBT_UPDATES = 3  # an error in how fast the pupil moves adds up for about this long
 
 
 @kernel
@@ -35,7 +36,7 @@ def expect(state: Record, response: float) -> None:
     predictor.sensitivities(state.predictor, response, pending.slopes)
     for index in range(SIZE + 1):
         pending.model[index] = state.model[index]
-    state.quality.recent_slopes_doubt = learning.doubt(state.learner, pending.slopes - before.slopes) * 3
+    state.quality.recent_slopes_doubt = learning.doubt(state.learner, pending.slopes - before.slopes) * DOUBT_UPDATES
 
 
 @kernel
@@ -75,6 +76,13 @@ def _extend_baseline(state: Record, pending: Record, time_s: float) -> None:
 
 
 @kernel
+def _start_over(state: Record) -> None:
+    """The light fits again, and what the wrong light taught is wrong."""
+    learning.unlearn(state.learner)
+    use_first_values(state)
+
+
+@kernel
 def adapt(state: Record, step: int, time_s: float) -> None:
     """Use the update at `step`, all of whose pupil is now known."""
     pending, before = pending_for(state, step), pending_for(state, step - UPDATE_STEPS)
@@ -83,9 +91,10 @@ def adapt(state: Record, step: int, time_s: float) -> None:
     residual = pending.residual_total / pending.count if usable else math.nan
     if mismatch.check(state.mismatch, pending.population_response, pending.response + residual):
         announce(state, time_s, LIGHT_MISMATCH if state.mismatch.raised else LIGHT_MATCH)
-        if not state.mismatch.raised and not state.frozen:  # what the wrong light taught is wrong
-            learning.unlearn(state.learner)
+        if state.faded:
+            _start_over(state)
     if state.mismatch.raised and not state.frozen:  # subtracting a response to unseen light would only add noise
+        state.faded = True
         state.model[STRENGTH] *= 1 - state.learner.noise.easing
         predictor.use_values(state.predictor, state.model)
     elif usable:

@@ -35,11 +35,17 @@ def _forget_size(state: Record) -> None:
 
 
 @kernel
+def use_first_values(state: Record) -> None:
+    for parameter in range(MAX_LEARNED):
+        state.model[parameter] = state.learner.first_mean[parameter]
+    use_values(state.predictor, state.model)
+    state.faded = False
+
+
+@kernel
 def _forget_person(state: Record) -> None:
     learning.forget(state.learner)
-    for parameter in range(MAX_LEARNED):
-        state.model[parameter] = state.learner.population[parameter]
-    use_values(state.predictor, state.model)
+    use_first_values(state)
     mismatch.reset(state.mismatch)
     state.frozen = False
     state.size_prior[0] = math.nan

@@ -1,4 +1,4 @@
-"""Look at whole recordings: clean without lag, fit on all of the data, then correct from the start."""
+"""Fit a person to whole recordings, and correct a recording from its start with that fit."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,91 +11,35 @@ from livepupil.models.fitting import Trace, fit_parameters
 from livepupil.models.learning import SIZE, UPDATE_S, UPDATE_STEPS
 from livepupil.models.person import Person
 from livepupil.pipeline.adapting import SETTLING_UPDATES, SIZING_UPDATES
-from livepupil.pipeline.offline import correct_chunks, process_with_commands
+from livepupil.pipeline.observation import Observation, observe
+from livepupil.pipeline.offline import process_with_commands
 from livepupil.pipeline.pipeline import Pipeline
-from livepupil.pipeline.seeing import GAZE_X, STALE_S
 from livepupil.pipeline.state import OUTLOOK_STEPS
 from livepupil.pipeline.stepping import LIGHT_LAG_STEPS
-from livepupil.pupil.hindsight import clean_with_hindsight
 from livepupil.settings import Settings
 from livepupil.signals import (
     AROUSAL,
     CORRECTED,
-    EYE_COLUMNS,
     PREDICTED,
     PUPIL,
-    PUPIL_LEFT,
-    PUPIL_RIGHT,
     QUALITY,
-    REGIONS,
-    TIME,
     Event,
     EyeFormat,
     Floats,
     Light,
-    Luminances,
 )
 
 Recording = tuple[EyeFormat, Iterable[Floats], Iterable[Light]]
 
-LONGEST_BRIDGE_S = 0.1
 MIN_FIT_S = 5.0
 WARM_UP_S = 1.0
 SIZE_SD = 0.02
 
 
 @dataclass(frozen=True)
-class Observation:
-    """A recording with its light extracted and its pupil cleaned, so that neither is done twice."""
-
-    eye_format: EyeFormat
-    eye_rows: Floats  # the clean diameter stands in the left column
-    time_s: Floats  # of the steps
-    light: Luminances  # LIGHT_CHANNELS at each step
-    pupil: Floats  # at each step; NaN where lost
-
-    @property
-    def regions(self) -> Luminances:
-        return self.light[:, :REGIONS]
-
-    @property
-    def gaze(self) -> Luminances:
-        return self.light[:, GAZE_X:]
-
-    @property
-    def stale_s(self) -> Luminances:
-        return self.light[:, STALE_S]
-
-
-@dataclass(frozen=True)
 class Fit:
     person: Person
     variance_explained: float
-
-
-def observe(
-    settings: Settings, eye_format: EyeFormat, eye_chunks: Iterable[Floats], lights: Iterable[Light]
-) -> Observation:
-    eye_rows = np.concatenate([np.empty((0, len(EYE_COLUMNS))), *eye_chunks])
-    eye_rows[:, PUPIL_LEFT] = clean_with_hindsight(eye_rows, eye_format.unit)
-    eye_rows[:, PUPIL_RIGHT] = np.nan
-    pipeline = Pipeline(settings, eye_format, keep_steps=True)
-    pipeline.state["already_clean"] = True
-    pupil = np.concatenate([[], *(rows[:, PUPIL] for rows in correct_chunks(pipeline, [eye_rows], lights))])
-    steps = pipeline.take_steps()
-    time_s = steps.time_s.copy()
-    return Observation(eye_format, eye_rows, time_s, steps.light.copy(), _at_steps(time_s, eye_rows[:, TIME], pupil))
-
-
-def _at_steps(step_s: Floats, sample_s: Floats, values: Floats) -> Floats:
-    good = np.flatnonzero(np.isfinite(values))
-    good = good[np.argsort(sample_s[good], kind="stable")]
-    if len(good) < 2:
-        return np.full(len(step_s), np.nan)
-    good_s = sample_s[good]
-    after = np.searchsorted(good_s, step_s).clip(1, len(good) - 1)
-    resampled = np.interp(step_s, good_s, values[good], left=np.nan, right=np.nan)
-    return np.where(good_s[after] - good_s[after - 1] <= LONGEST_BRIDGE_S, resampled, np.nan)
 
 
 def _replay(pipeline: Pipeline, observation: Observation, commands: Sequence[Event] = ()) -> Floats:

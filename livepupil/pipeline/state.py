@@ -68,6 +68,7 @@ STATE = np.dtype(
         ("learner", LEARNER),
         ("pending", PENDING, (PENDING_UPDATES + 1,)),
         ("mismatch", MISMATCH),
+        ("faded", "?"),  # the correction has been turned down, because the light does not fit
         ("frozen", "?"),
         ("model", "f8", (SIZE + 1,)),  # the parameters and log size in use
         ("size_prior", "f8", (2,)),  # log mean and standard deviation, or NaN

@@ -12,7 +12,8 @@ SMOOTHING_S = 0.05
 @kernel
 def _clean_all(cleaners: Record, eye_rows: Floats, diameters: Floats) -> None:
     for row in range(len(eye_rows)):
-        diameters[row] = clean(cleaners[0], eye_rows[row])
+        diameter = clean(cleaners[0], eye_rows[row])
+        diameters[row] = np.nan if cleaners[0].flat else diameter
 
 
 def _clean_one_way(eye_rows: Floats, unit: str) -> Floats:
@@ -23,7 +24,7 @@ def _clean_one_way(eye_rows: Floats, unit: str) -> Floats:
 
 
 def clean_with_hindsight(eye_rows: Floats, unit: str) -> Floats:
-    """One diameter for each eye row, NaN where it is lost."""
+    """One diameter for each eye row, NaN where it is lost or flat."""
     # Played backwards, a constriction is a dilation that is too fast for an iris, so sizes are mirrored as well.
     backwards = np.ascontiguousarray(eye_rows[::-1])
     backwards[:, TIME] *= -1

@@ -176,3 +176,13 @@ def test_nonsense_is_answered_row_for_row_and_leaves_no_scar(nonsense, unit):
     assert ((rows[:, QUALITY] >= 0) & (rows[:, QUALITY] <= 1)).all()
     assert np.isfinite(rows[rows[:, QUALITY] > 0, CORRECTED]).all()
     assert light_left(run, np.delete(rows, np.s_[1200:1240], axis=0), 30, 60) < 0.3
+
+
+def test_a_model_frozen_under_the_wrong_light_corrects_again_under_the_right_one():
+    run, other = game(420), game(420, seed=7)
+    pipeline = new_pipeline()
+    pipeline.command("model_freeze", 170)
+    light = replace(run.light, cd_m2=np.where(run.light.time_s < 180, other.light.cd_m2, run.light.cd_m2))
+    rows = between(corrected(pipeline, run.eyes, light), 300, 420)
+    assert np.median(rows[:, QUALITY]) > 0
+    assert np.nanstd(rows[:, PREDICTED]) > np.nanstd(rows[:, PUPIL]) / 2

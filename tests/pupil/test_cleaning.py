@@ -100,3 +100,11 @@ def test_foreshortening_is_undone_where_the_tracker_needs_it():
     pipeline = new_pipeline(eye_format=EyeFormat("au", foreshortened=True))
     assert corrected(pipeline, rows, steady_light())[:, PUPIL] == pytest.approx(true_mm)
     assert cleaned(rows) == pytest.approx(rows[:, PUPIL_LEFT])
+
+
+def test_hindsight_takes_a_flat_pupil_for_lost():
+    rows, _ = reflex(60, 12)
+    rows[240:480, PUPIL_LEFT] = rows[239, PUPIL_LEFT]
+    pupil = clean_with_hindsight(rows, "mm")
+    assert np.isnan(pupil[240:479]).all()
+    assert np.isfinite(pupil[500:]).all()

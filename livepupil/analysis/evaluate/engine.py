@@ -12,7 +12,8 @@ from livepupil.analysis.study.trial import Trial
 from livepupil.errors import LivepupilError
 from livepupil.models.parameters import LIGHT_LAG_S
 from livepupil.models.person import Person
-from livepupil.pipeline.hindsight import Observation, correct_with_hindsight, fit_observations
+from livepupil.pipeline.hindsight import correct_with_hindsight, fit_observations
+from livepupil.pipeline.observation import Observation
 from livepupil.pipeline.pipeline import Pipeline
 from livepupil.settings import Settings
 from livepupil.signals import CORRECTED, PUPIL, PUPIL_LEFT, TIME, Floats, Light

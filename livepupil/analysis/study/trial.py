@@ -13,7 +13,7 @@ from livepupil.errors import LivepupilError
 from livepupil.models.convolution import RESPONSE_S
 from livepupil.models.steady import lightness
 from livepupil.pipeline.eye_history import GAZE_RANGE
-from livepupil.pipeline.hindsight import Observation, observe
+from livepupil.pipeline.observation import Observation, observe
 from livepupil.settings import Settings
 from livepupil.signals import GAZE_X, GAZE_Y, RING_EDGES_DEG, STEP_RATE_HZ, TIME, WEDGES, EyeFormat, Floats, Light
 
