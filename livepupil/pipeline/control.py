@@ -26,6 +26,7 @@ def _forget_size(state: Record) -> None:
     state.model[learning.SIZE] = math.nan
     state.size_updates = 0
     state.quality.good_s = 0.0
+    state.quality.had_gaze = False
     state.dilations.onset = state.dilations.peak = 0.0
     state.dilations.last_s = -math.inf
     for pending in state.pending:

@@ -12,6 +12,7 @@ from livepupil.models.parameters import LIGHT_LAG_S
 from livepupil.models.person import Person
 from livepupil.pipeline import setup, snapshot
 from livepupil.pipeline.light_queue import LightQueue, as_rows
+from livepupil.pipeline.quality import LIGHT_IN_A_MINUTE_OF_PLAY
 from livepupil.pipeline.sampling import FINISHED, run
 from livepupil.pipeline.state import DILATION, EVENTS, MAX_QUEUED, NEW_UNIT, OUTLOOK_STEPS, STATE, STEP
 from livepupil.settings import Settings
@@ -145,7 +146,7 @@ class Pipeline:
     @property
     def learning_progress(self) -> float:
         """From 0 to 1, by how much response to light there has been to learn from. Steady light teaches nothing."""
-        return -math.expm1(-self.state["light_learned"] / setup.LIGHT_IN_A_MINUTE_OF_PLAY)
+        return -math.expm1(-self.state["light_learned"] / LIGHT_IN_A_MINUTE_OF_PLAY)
 
     def person(self) -> Person:
         """What is known about the person. What a light that does not fit has taught is left out."""

@@ -39,6 +39,14 @@ def _is_luminance(values: Luminances) -> bool:
 
 
 @kernel
+def is_uniform(channels: Floats) -> bool:
+    uniform = True
+    for region in range(REGIONS):
+        uniform &= channels[region] == channels[0]
+    return uniform
+
+
+@kernel
 def aim(seeing: Record, gaze_x: float, gaze_y: float) -> None:
     """Take a new gaze (NaN if lost), unless it is too near the present one."""
     view, channels = seeing.field_of_view, seeing.channels

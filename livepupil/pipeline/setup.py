@@ -11,7 +11,7 @@ from livepupil.models.learning import SIZE, prepare_learner, unlearn
 from livepupil.models.parameters import MAX_LEARNED, REFERENCE_CD_M2, Parameter
 from livepupil.models.person import Person
 from livepupil.models.predictor import prepare_predictor, use_values
-from livepupil.pipeline.quality import KNOWN_PERSON_WARM_UP_S, WARM_UP_S
+from livepupil.pipeline.quality import KNOWN_PERSON_WARM_UP_S, LIGHT_IN_A_MINUTE_OF_PLAY, WARM_UP_S
 from livepupil.pipeline.seeing import GAZE_X, GAZE_Y
 from livepupil.pupil.cleaning import reset_cleaner
 from livepupil.pupil.foreshortening import camera_direction
@@ -19,7 +19,6 @@ from livepupil.settings import Settings
 from livepupil.signals import REGIONS, EyeFormat
 
 SIZE_SD_BETWEEN_DAYS = 0.08
-LIGHT_IN_A_MINUTE_OF_PLAY = 0.15
 # A day's parameters differ from the last day's by this share of their variance between people.
 VARIANCE_BETWEEN_DAYS = 0.05
 

@@ -23,7 +23,7 @@ def time_of(state: Record, step: int) -> float:
 
 @kernel
 def _look(state: Record, info: Floats, values: Luminances, cursor: Record) -> bool:
-    """Find the light for this step, and return whether the gaze moved."""
+    """Find the light for this step, and return whether a move of the gaze may have changed it."""
     channels = state.seeing.channels
     gaze_before = channels[seeing.GAZE_X], channels[seeing.GAZE_Y]
     late = state.newest_eye_s < time_of(state, state.step - SETTLED_STEPS) + seeing.ROUNDING_S
@@ -31,7 +31,10 @@ def _look(state: Record, info: Floats, values: Luminances, cursor: Record) -> bo
     gaze_x, gaze_y = eye_history.gaze_at(state.bins, state.step - LIGHT_LAG_STEPS)
     seeing.aim(state.seeing, gaze_x, gaze_y)
     seeing.look(state.seeing, time_of(state, state.step - LIGHT_LAG_STEPS), state.origin_s, info, values, cursor)
-    return gaze_before != (channels[seeing.GAZE_X], channels[seeing.GAZE_Y])
+    has_gaze = not (math.isnan(gaze_x) or channels[seeing.EYE_LATE])
+    gaze_matters = not seeing.is_uniform(channels)
+    quality.follow_gaze(state.quality, has_gaze, gaze_matters)
+    return gaze_matters and gaze_before != (channels[seeing.GAZE_X], channels[seeing.GAZE_Y])
 
 
 @kernel
@@ -94,7 +97,9 @@ def run_step(state: Record, info: Floats, values: Luminances, cursor: Record, lo
     state.settled = state.seeing.ever_known
 
     pupil_age_s = time_of(state, state.step - TRAIL_STEPS) - state.pupil_s
-    rating = quality.rate(state.quality, pupil_age_s, state.seeing.channels[seeing.STALE_S], response)
+    rating = quality.rate(
+        state.quality, pupil_age_s, state.seeing.channels[seeing.STALE_S], response, state.light_learned
+    )
     outlook = state.outlook[state.step % OUTLOOK_STEPS]
     outlook.response, outlook.reference = response, math.exp(state.model[SIZE])
     outlook.quality = 0.0 if state.mismatch.raised else rating

@@ -12,7 +12,18 @@ from hypothesis.extra.numpy import arrays
 from livepupil.errors import LivepupilError
 from livepupil.pipeline.offline import correct_chunks, no_light
 from livepupil.pipeline.state import STATE
-from livepupil.signals import CORRECTED, PREDICTED, PUPIL, PUPIL_LEFT, PUPIL_RIGHT, QUALITY, TIME, EyeFormat, Light
+from livepupil.signals import (
+    CORRECTED,
+    GAZE_X,
+    PREDICTED,
+    PUPIL,
+    PUPIL_LEFT,
+    PUPIL_RIGHT,
+    QUALITY,
+    TIME,
+    EyeFormat,
+    Light,
+)
 from tests.pipeline.runs import between, corrected, event_names, eye_rows, game, light_left, new_pipeline, steady_light
 
 MODELS = ("combined", "pamplona", "convolution", "steady")
@@ -186,3 +197,15 @@ def test_a_model_frozen_under_the_wrong_light_corrects_again_under_the_right_one
     rows = between(corrected(pipeline, run.eyes, light), 300, 420)
     assert np.median(rows[:, QUALITY]) > 0
     assert np.nanstd(rows[:, PREDICTED]) > np.nanstd(rows[:, PUPIL]) / 2
+
+
+@pytest.mark.parametrize("pictures", [True, False])
+def test_a_lost_gaze_lowers_quality_where_gaze_matters(pictures):
+    run = game(15, pictures=pictures)
+    eyes = run.eyes.copy()
+    eyes[360:600, GAZE_X] = 50
+    lost, seen = (corrected(new_pipeline(), each, run.light) for each in (eyes, run.eyes))
+    if pictures:
+        assert between(lost, 7.5, 10)[:, QUALITY].max() <= 0.1 < between(lost, 11, 15)[:, QUALITY].max()
+    else:
+        np.testing.assert_array_equal(lost, seen)
