@@ -108,7 +108,7 @@ def _import_s() -> float:
 
 
 def measure(quick: bool) -> Iterator[Comparison]:
-    rounds, seconds = (1, 4.0) if quick else (5, 10.0)
+    rounds, seconds = (1, 4.0) if quick else (3, 8.0)
     with XServer():
         with _tracker(120) as eye:
             _launch_s(eye)  # fills the kernel cache

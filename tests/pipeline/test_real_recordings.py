@@ -10,7 +10,7 @@ from tests.support import shared
 
 def test_the_error_is_larger_where_quality_is_lower():
     for low, middle, high in error_by_quality(shared("recordings").parent).values():
-        assert low > 1.2 * max(middle, high)
+        assert low > middle > high
 
 
 def test_every_accuracy_target_is_met():
