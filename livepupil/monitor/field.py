@@ -20,7 +20,7 @@ class _Picture(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.channels = np.full(len(LIGHT_CHANNELS), np.nan)
+        self.channels: Floats = np.full(len(LIGHT_CHANNELS), np.nan)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def show_light(self, channels: Floats) -> None:

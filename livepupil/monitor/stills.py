@@ -8,6 +8,8 @@ import av
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from livepupil.sources.light.video import open_container
+
 STILL_WIDTH = 960
 _SEEK_LEADS_S = (0.0, 3.0, 30.0)  # in some containers a seek lands after the time asked for
 
@@ -40,7 +42,7 @@ class Stills(QObject):
 def still_at(path: Path, since_start_s: float) -> np.ndarray | None:
     """Turned and stretched as a player shows it."""
     for lead_s in _SEEK_LEADS_S:
-        with av.open(str(path.absolute()), metadata_errors="replace") as container:
+        with open_container(path) as container:
             stream = cast(av.VideoStream, container.streams.best("video"))
             frames = container.decode(stream)
             first = next(frames)

@@ -65,7 +65,7 @@ class Participant:
         self._blinks, self._hippus = Schedule(seed, "blinks", 4.5), Schedule(seed, "hippus", 1.2)
         self._random = np.random.default_rng(seed)
         self._samples_taken = 0
-        self._last_steps = np.empty((0, 2))
+        self._last_steps: Floats = np.empty((0, 2))
 
     def watch(self, light: Light, until_s: float) -> Chunk:
         """Carry on up to `until_s`. The first value of `light` also stands for any time before it."""
