@@ -20,6 +20,7 @@ SIZE, DRIFT, TONIC, PHASIC = range(MAX_LEARNED, MAX_LEARNED + 4)
 STATES = PHASIC + 1
 UNKNOWN_SIZE_SD = 1.0
 WIDEST_SPREADS = 3.0
+HOMING_LIGHT = 30.0  # in squared changes of log diameter: an hour or two of play
 
 NOISE = np.dtype([(name, "f8") for name in population.NOISE], align=True)
 LEARNER = np.dtype(
@@ -109,6 +110,9 @@ def wait(learner: Record, predicted_change: float) -> None:
         # People change, but doubt never outgrows the population's spread, however long the light stays still.
         room = learner.spread[parameter] ** 2 - covariance[parameter, parameter]
         covariance[parameter, parameter] += max(room, 0.0) * UPDATE_S / noise.memory_s
+        # Over a day, parameters that the light hardly tells apart would wander off together.
+        away = learner.mean[parameter] - learner.first_mean[parameter]
+        learner.mean[parameter] -= away * predicted_change**2 / HOMING_LIGHT
 
 
 @kernel
