@@ -15,7 +15,7 @@ from livepupil.signals import REGIONS, Floats, Luminances
 ITERATIONS, DAMPING, MAX_STEP_SPREADS = 12, 0.8, 3.0
 PRIOR_WIDTH, PRIOR_FREEDOM = 0.8, 2.0  # a Student's t, in spreads between people
 # Three views of the error are made small; each counts as one independent value in so many seconds.
-CHANGE_EVERY_S, LEVEL_EVERY_S, FLOOR_EVERY_S = 2.0, 5.0, 0.3
+CHANGE_EVERY_S, LEVEL_EVERY_S, FLOOR_EVERY_S = 1.5, 4.0, 0.45
 CHANGE_UPDATES, LEVEL_WINDOW_S = 5, 120.0
 FLOOR_SOFTNESS_SD = 0.3
 SMALLEST_SD = 0.01

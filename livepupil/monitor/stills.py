@@ -39,6 +39,10 @@ class Stills(QObject):
                 self.fetched.emit(None)
 
 
+def _time_s(frame: av.VideoFrame) -> float:
+    return frame.time or 0.0  # a video without timestamps was refused when it was read
+
+
 def still_at(path: Path, since_start_s: float) -> np.ndarray | None:
     """Turned and stretched as a player shows it."""
     for lead_s in _SEEK_LEADS_S:
@@ -46,17 +50,17 @@ def still_at(path: Path, since_start_s: float) -> np.ndarray | None:
             stream = cast(av.VideoStream, container.streams.best("video"))
             frames = container.decode(stream)
             first = next(frames)
-            wanted_s = first.time + since_start_s + 1e-6
+            wanted_s = _time_s(first) + since_start_s + 1e-6
             showing = first if 0 <= since_start_s <= lead_s else None
             if since_start_s > lead_s:
                 container.seek(int((wanted_s - lead_s) * av.time_base))
                 frames = container.decode(stream)
             for frame in frames:
-                if frame.time > wanted_s:
+                if _time_s(frame) > wanted_s:
                     break
                 showing = frame
             else:
-                if showing and wanted_s > showing.time + 1 / float(stream.guessed_rate or 25):
+                if showing and wanted_s > _time_s(showing) + 1 / float(stream.guessed_rate or 25):
                     return None
             if showing:
                 return _as_shown(showing, float(stream.sample_aspect_ratio or 1))
