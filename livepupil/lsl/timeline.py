@@ -110,7 +110,8 @@ class Timeline:
     def _has_waited_enough(self) -> bool:
         first, newest = self._held[0], self._held[-1]
         waited_s = newest.arrived_s - first.arrived_s
-        if newest.time_s - first.time_s <= 3 * waited_s:
+        middle = self._held[(len(self._held) - 1) // 2]  # the first may be a stray, which says nothing of the pace
+        if newest.time_s - middle.time_s <= 3 * (newest.arrived_s - middle.arrived_s):
             return waited_s >= PATIENCE_S
         # They come much faster than they were taken: a backlog, which may yet reach the present.
         is_catching_up = 0 < newest.arrived_s - newest.time_s - self.shift_s < MAX_BACKLOG_S

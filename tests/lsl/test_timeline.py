@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from livepupil.lsl.timeline import MAX_AHEAD_S, Timeline
@@ -86,6 +86,7 @@ def test_useless_timestamps_never_give_a_wrong_time(stamps):
 
 
 @settings(max_examples=100)
+@example([(1.0, 17), (-2.0, 1)], 1)
 @given(
     st.lists(st.tuples(st.floats() | st.floats(-3, 3), st.integers(1, 40)), min_size=1, max_size=8), st.integers(1, 9)
 )
@@ -94,9 +95,10 @@ def test_times_never_go_back_or_run_ahead_and_every_sample_is_accounted_for(erro
     true_s = TRUE_S[: len(errors_s)]
     timeline, time_s, numbers = admitted(true_s + errors_s, true_s + DELAY_S, chunk=chunk)
     assert all(earlier <= later for earlier, later in pairwise(time_s))
-    assert len(time_s) + timeline.dropped == len(true_s)
-    assert numbers[-1] == len(true_s) - 1
-    assert time_s[-1] == pytest.approx(true_s[-1], abs=MAX_AHEAD_S + 0.1)
+    waiting = len(true_s) - 1 - numbers[-1]  # a clock at the very limit of "ahead" makes the newest wait a chunk
+    assert waiting <= chunk
+    assert len(time_s) + timeline.dropped + waiting == len(true_s)
+    assert time_s[-1] == pytest.approx(true_s[numbers[-1]], abs=MAX_AHEAD_S + 0.1)
 
 
 def test_jitter_in_the_clock_offset_costs_no_sample_of_a_fast_tracker():
