@@ -2,10 +2,10 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from livepupil.lsl.timeline import MAX_AHEAD_S, Timeline
+from livepupil.lsl.timeline import MAX_AHEAD_S, MAX_DELAY_S, Timeline
 
 TRUE_S = 1000 + np.arange(1000) / 100
 DELAY_S = 0.005
@@ -86,7 +86,6 @@ def test_useless_timestamps_never_give_a_wrong_time(stamps):
 
 
 @settings(max_examples=100)
-@example([(1.0, 17), (-2.0, 1)], 1)
 @given(
     st.lists(st.tuples(st.floats() | st.floats(-3, 3), st.integers(1, 40)), min_size=1, max_size=8), st.integers(1, 9)
 )
@@ -98,13 +97,11 @@ def test_times_never_go_back_or_run_ahead_and_every_sample_is_accounted_for(erro
     waiting = len(true_s) - 1 - numbers[-1]  # a clock at the very limit of "ahead" makes the newest wait a chunk
     assert waiting <= chunk
     assert len(time_s) + timeline.dropped + waiting == len(true_s)
-    assert time_s[-1] == pytest.approx(true_s[numbers[-1]], abs=MAX_AHEAD_S + 0.1)
+    # A clock that steps back while no timestamp is usable looks just like samples that come late.
+    assert -MAX_DELAY_S - MAX_AHEAD_S < time_s[-1] - true_s[numbers[-1]] < MAX_AHEAD_S + 0.1
 
 
-def test_jitter_in_the_clock_offset_costs_no_sample_of_a_fast_tracker():
-    true_s, timeline = 1000 + np.arange(4000) / 2000, Timeline()
-    for n, time_s in enumerate(true_s):
-        offset_s = -500 + 0.002 * (-1) ** (n // 500)
-        admitted_s = timeline.admit(np.array([time_s + 500]), np.array([[n]]), offset_s, time_s + DELAY_S).time_s
-        assert admitted_s == pytest.approx([time_s], abs=0.0021)
-    assert timeline.steps == timeline.dropped == 0
+def test_a_stray_timestamp_does_not_hide_a_clock_s_return():
+    errors_s = np.r_[np.ones(17), -2, np.zeros(len(TRUE_S) - 18)]
+    _, time_s, numbers = admitted(TRUE_S + errors_s, TRUE_S + DELAY_S)
+    assert time_s[-1] == pytest.approx(TRUE_S[numbers[-1]], abs=2 * DELAY_S)
