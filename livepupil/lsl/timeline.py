@@ -102,7 +102,8 @@ class Timeline:
                 kept += self._release(time_s)
         if len(self._held) > 1 and self._has_waited_enough():
             self._reanchor()
-            kept += self._release(self._held[-1].time_s + self.shift_s)
+            # Shifting a huge timestamp rounds by seconds, and one sample in the future would block all the rest.
+            kept += self._release(min(self._held[-1].time_s + self.shift_s, now_s + MAX_AHEAD_S))
         if not kept:
             return Samples(stamps[:0], values[:0])
         return Samples(*(np.array(column) for column in zip(*kept, strict=True)))

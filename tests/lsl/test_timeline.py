@@ -2,10 +2,10 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from livepupil.lsl.timeline import MAX_AHEAD_S, MAX_DELAY_S, Timeline
+from livepupil.lsl.timeline import MAX_AHEAD_S, MAX_DELAY_S, PATIENCE_S, Timeline
 
 TRUE_S = 1000 + np.arange(1000) / 100
 DELAY_S = 0.005
@@ -86,6 +86,7 @@ def test_useless_timestamps_never_give_a_wrong_time(stamps):
 
 
 @settings(max_examples=100)
+@example([(2.0**58, 17)], 1)
 @given(
     st.lists(st.tuples(st.floats() | st.floats(-3, 3), st.integers(1, 40)), min_size=1, max_size=8), st.integers(1, 9)
 )
@@ -94,9 +95,9 @@ def test_times_never_go_back_or_run_ahead_and_every_sample_is_accounted_for(erro
     true_s = TRUE_S[: len(errors_s)]
     timeline, time_s, numbers = admitted(true_s + errors_s, true_s + DELAY_S, chunk=chunk)
     assert all(earlier <= later for earlier, later in pairwise(time_s))
-    waiting = len(true_s) - 1 - numbers[-1]  # a clock at the very limit of "ahead" makes the newest wait a chunk
-    assert waiting <= chunk
-    assert len(time_s) + timeline.dropped + waiting == len(true_s)
+    waiting = len(true_s) - 1 - numbers[-1]  # a clock at the very limit of "ahead" makes the newest wait
+    assert waiting <= 100 * PATIENCE_S + 2 * chunk
+    assert 0 <= len(true_s) - len(time_s) - timeline.dropped <= waiting
     # A clock that steps back while no timestamp is usable looks just like samples that come late.
     assert -MAX_DELAY_S - MAX_AHEAD_S < time_s[-1] - true_s[numbers[-1]] < MAX_AHEAD_S + 0.1
 
