@@ -106,7 +106,7 @@ def correct(
 ) -> Corrected:
     """Correct a whole recording. `light` is (time_s, cd_m2) as for `Corrector.add_light`; None corrects nothing."""
     chosen, eye_rows = Settings.load(**settings), _eye_rows(time_s, pupil, gaze_x, gaze_y)
-    seen, person = no_light(chosen) if light is None else _light(*light), load_if_present(chosen.person)
+    seen, person = no_light() if light is None else _light(*light), load_if_present(chosen.person)
     if hindsight:
         rows = correct_with_hindsight(chosen, _format(unit), [eye_rows], [seen], person)
         return Corrected(*np.concatenate([np.empty((0, len(OUTPUT_COLUMNS))), *rows]).T)

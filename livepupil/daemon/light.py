@@ -12,8 +12,8 @@ from livepupil.sources.light.live import LiveLight, default_light, open_light
 class NoLight:
     """`--light none`: the reference light for all time, so that `corrected` equals `pupil`."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._lights = [no_light(settings)]
+    def __init__(self) -> None:
+        self._lights = [no_light()]
 
     def take(self) -> list[Light]:
         lights, self._lights = self._lights, []
@@ -30,7 +30,7 @@ class NoLight:
 
 
 def open_chosen_light(choice: str | None, settings: Settings) -> LiveLight | NoLight:
-    return NoLight(settings) if choice == "none" else open_light(choice or default_light(), settings)
+    return NoLight() if choice == "none" else open_light(choice or default_light(), settings)
 
 
 def check_light_suits(choice: str | None, gaze_on: str | None, settings: Settings) -> None:

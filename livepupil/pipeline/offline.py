@@ -6,11 +6,10 @@ import numpy as np
 
 from livepupil.models.parameters import REFERENCE_CD_M2
 from livepupil.pipeline.pipeline import Pipeline
-from livepupil.settings import Settings
 from livepupil.signals import STEP_RATE_HZ, TIME, Event, Floats, Light
 
 
-def no_light(settings: Settings) -> Light:
+def no_light() -> Light:
     """The reference light for all time, under which nothing is corrected."""
     return Light(np.array([-np.finfo(float).max]), np.array([REFERENCE_CD_M2], np.float32))
 

@@ -73,7 +73,7 @@ def test_with_no_pupil_the_published_models_predict_their_published_sizes(model,
 @pytest.mark.parametrize("model", MODELS)
 def test_nothing_is_corrected_under_the_reference_light(model):
     pipeline = new_pipeline(model=model)
-    rows = corrected(pipeline, game(15).eyes, no_light(pipeline.settings))
+    rows = corrected(pipeline, game(15).eyes, no_light())
     assert rows[:, CORRECTED] == pytest.approx(rows[:, PUPIL], nan_ok=True)
 
 

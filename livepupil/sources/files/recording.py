@@ -132,7 +132,7 @@ def _open_eyes(path: Path, xdf: XdfFile | None, stream: str | None, settings: Se
 
 def _open_light(light: str | None, xdf: XdfFile | None, settings: Settings) -> LightFile | None:
     if light == NO_LIGHT:
-        return LightFile(NO_LIGHT, -math.inf, math.inf, lambda: iter([no_light(settings)]))
+        return LightFile(NO_LIGHT, -math.inf, math.inf, lambda: iter([no_light()]))
     if light and not light.startswith(_STREAM_PREFIX):
         return open_light_table(Path(light))
     if xdf:
